@@ -59,7 +59,8 @@ def pair_rotary_rows(
 ) -> NDArray[np.float32]:
     """Transformers rotates row i of a head with row i + half; llama.cpp rotates neighbours."""
     head, row = np.divmod(np.arange(len(matrix)), head_size)
-    return matrix.take(head * head_size + row // 2 + row % 2 * (head_size // 2), axis=0)
+    order: NDArray[np.intp] = head * head_size + row // 2 + row % 2 * (head_size // 2)
+    return matrix[order]
 
 
 def write_weights(
