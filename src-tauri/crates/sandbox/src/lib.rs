@@ -1,0 +1,3 @@
+//! Confined access to the user's machine. Nothing here knows about models or conversations.
+
+pub mod files;

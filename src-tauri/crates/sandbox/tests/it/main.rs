@@ -1,0 +1,4 @@
+#![cfg(test)]
+
+#[cfg(unix)]
+mod files;
