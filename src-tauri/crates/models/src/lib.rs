@@ -1,9 +1,19 @@
 //! One request and stream type over every model wire protocol.
 
 mod backend;
+mod client;
+mod draft;
 mod error;
+mod events;
+mod failure;
+mod history;
+mod http;
+mod listing;
 mod message;
+mod wire;
 
 pub use backend::{Backend, Endpoint};
+pub use client::Models;
 pub use error::{ErrorKind, ModelError};
+pub use listing::ModelInfo;
 pub use message::{Arguments, Delta, Message, Native, Reply, Request, Stop, ToolCall, ToolResult, ToolSpec, Usage};
