@@ -1,0 +1,88 @@
+//! The log. Each event names its parent, so moving a conversation's head makes a branch and loses nothing.
+
+use rusqlite::params;
+
+use crate::{ConversationLock, Millis, Result, Tx, word_enum};
+
+pub type EventId = i64;
+
+word_enum! {
+    Trust {
+        /// What the user typed or set, and what was made from that alone.
+        Trusted = "trusted",
+        Untrusted = "untrusted",
+    }
+}
+
+pub struct NewEvent<'a> {
+    pub version: u32,
+    pub kind: &'a str,
+    pub trust: Trust,
+    pub time: Millis,
+    pub body: Option<&'a str>,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct StoredEvent {
+    pub id: EventId,
+    pub parent: Option<EventId>,
+    pub version: u32,
+    pub kind: String,
+    pub trust: Trust,
+    pub time: Millis,
+    /// `None` once erased.
+    pub body: Option<String>,
+}
+
+impl Tx<'_> {
+    /// Adds an event after the head and makes it the head.
+    pub fn append(&self, lock: &ConversationLock, event: &NewEvent) -> Result<EventId> {
+        let id = self.insert(
+            "INSERT INTO events (conversation, parent, version, kind, trust, time, body)
+             VALUES (?1, (SELECT head FROM conversations WHERE id = ?1), ?2, ?3, ?4, ?5, ?6)",
+            params![lock.conversation(), event.version, event.kind, event.trust, event.time, event.body],
+        )?;
+        self.change(
+            "UPDATE conversations SET head = ?2, updated = ?3, trust = iif(?4 = 'untrusted', ?4, trust) WHERE id = ?1",
+            params![lock.conversation(), id, event.time, event.trust],
+        )?;
+        Ok(id)
+    }
+
+    pub fn move_head(&self, lock: &ConversationLock, head: Option<EventId>) -> Result<()> {
+        self.change("UPDATE conversations SET head = ?2 WHERE id = ?1", params![lock.conversation(), head]).map(drop)
+    }
+
+    /// The branch that ends at `head`, oldest first. It reaches back `limit` events at most, and no further than
+    /// the nearest event of kind `stop_at`.
+    pub fn branch(&self, head: EventId, limit: u32, stop_at: Option<&str>) -> Result<Vec<StoredEvent>> {
+        let sql = "WITH RECURSIVE branch AS (
+                       SELECT id, parent, version, kind, trust, time, body FROM events WHERE id = ?1
+                       UNION ALL
+                       SELECT e.id, e.parent, e.version, e.kind, e.trust, e.time, e.body
+                       FROM events e JOIN branch b ON e.id = b.parent WHERE b.kind IS NOT ?3
+                       LIMIT ?2)
+                   SELECT * FROM branch";
+        let mut events = self.rows(sql, params![head, limit, stop_at], |row| {
+            Ok(StoredEvent {
+                id: row.get(0)?,
+                parent: row.get(1)?,
+                version: row.get(2)?,
+                kind: row.get(3)?,
+                trust: row.get(4)?,
+                time: row.get(5)?,
+                body: row.get(6)?,
+            })
+        })?;
+        events.reverse();
+        Ok(events)
+    }
+
+    /// Erases an event's content and keeps its place. Returns whether the conversation has such an event.
+    pub fn erase_event(&self, lock: &ConversationLock, id: EventId, kind: &str) -> Result<bool> {
+        self.change(
+            "UPDATE events SET body = NULL WHERE id = ? AND conversation = ? AND kind = ?",
+            params![id, lock.conversation(), kind],
+        )
+    }
+}

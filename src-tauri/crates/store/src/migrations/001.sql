@@ -1,0 +1,90 @@
+CREATE TABLE conversations (
+    id        TEXT PRIMARY KEY,
+    name      TEXT UNIQUE,
+    title     TEXT NOT NULL,
+    workspace TEXT NOT NULL,
+    head      INTEGER,
+    -- Never goes back to trusted, wherever the head moves.
+    trust     TEXT NOT NULL,
+    model     TEXT,
+    updated   INTEGER NOT NULL
+) STRICT;
+CREATE INDEX conversations_by_time ON conversations (updated);
+
+CREATE TABLE events (
+    id           INTEGER PRIMARY KEY AUTOINCREMENT,
+    conversation TEXT NOT NULL REFERENCES conversations ON DELETE CASCADE,
+    parent       INTEGER,
+    version      INTEGER NOT NULL,
+    kind         TEXT NOT NULL,
+    trust        TEXT NOT NULL,
+    time         INTEGER NOT NULL,
+    -- NULL once erased.
+    body         TEXT
+) STRICT;
+CREATE INDEX events_by_conversation ON events (conversation);
+
+CREATE TRIGGER events_are_never_rewritten
+BEFORE UPDATE OF id, conversation, parent, version, kind, trust, time ON events
+BEGIN SELECT RAISE(ABORT, 'events are never rewritten'); END;
+
+CREATE TRIGGER events_are_only_erased
+BEFORE UPDATE OF body ON events WHEN NEW.body IS NOT NULL
+BEGIN SELECT RAISE(ABORT, 'events are never rewritten'); END;
+
+CREATE TABLE queue (
+    id           INTEGER PRIMARY KEY AUTOINCREMENT,
+    conversation TEXT NOT NULL REFERENCES conversations ON DELETE CASCADE,
+    text         TEXT NOT NULL,
+    time         INTEGER NOT NULL
+) STRICT;
+
+CREATE TABLE actions (
+    sequence     INTEGER PRIMARY KEY AUTOINCREMENT,
+    id           TEXT NOT NULL UNIQUE,
+    conversation TEXT NOT NULL REFERENCES conversations ON DELETE CASCADE,
+    -- The model's reply that proposed it, and which of its calls. NULL for what the user started.
+    reply        INTEGER,
+    call         INTEGER,
+    kind         TEXT NOT NULL,
+    state        TEXT NOT NULL,
+    consent      TEXT,
+    -- Equal for actions that would have the same outward effect.
+    fingerprint  TEXT,
+    time         INTEGER NOT NULL,
+    body         TEXT NOT NULL,
+    outcome      TEXT
+) STRICT;
+CREATE INDEX actions_by_conversation ON actions (conversation, state);
+CREATE INDEX actions_by_fingerprint ON actions (fingerprint) WHERE fingerprint IS NOT NULL;
+
+CREATE TRIGGER actions_are_never_rewritten
+BEFORE UPDATE OF id, conversation, reply, call, kind, body ON actions
+BEGIN SELECT RAISE(ABORT, 'actions are never rewritten'); END;
+
+CREATE TABLE grants (
+    id           INTEGER PRIMARY KEY AUTOINCREMENT,
+    -- NULL for a grant that holds everywhere.
+    conversation TEXT REFERENCES conversations ON DELETE CASCADE,
+    body         TEXT NOT NULL,
+    time         INTEGER NOT NULL
+) STRICT;
+
+CREATE TABLE snapshots (
+    hash TEXT PRIMARY KEY,
+    size INTEGER NOT NULL,
+    used INTEGER NOT NULL
+) STRICT, WITHOUT ROWID;
+
+-- Apart from its row above, so that marking a snapshot as used does not rewrite it.
+CREATE TABLE snapshot_contents (
+    hash  TEXT PRIMARY KEY REFERENCES snapshots ON DELETE CASCADE,
+    bytes BLOB NOT NULL
+) STRICT;
+
+CREATE TABLE snapshot_uses (
+    action TEXT NOT NULL REFERENCES actions (id) ON DELETE CASCADE,
+    hash   TEXT NOT NULL,
+    PRIMARY KEY (action, hash)
+) STRICT, WITHOUT ROWID;
+CREATE INDEX snapshot_uses_by_hash ON snapshot_uses (hash);
