@@ -4,9 +4,12 @@ use std::collections::HashSet;
 
 use serde_json::Value;
 
-use crate::{Arguments, Backend, Delta, Native, Reply, Stop, ToolCall, Usage};
+use crate::failure::Failure;
+use crate::{Arguments, Backend, Delta, Native, Reply, Request, Stop, ToolCall, ToolSpec, Usage};
 
-#[derive(Default)]
+/// The most tool calls, or blocks, in one reply.
+pub(crate) const MAX_PARTS: usize = 1024;
+
 pub(crate) struct RawCall {
     pub id: String,
     pub name: String,
@@ -15,7 +18,7 @@ pub(crate) struct RawCall {
 
 pub(crate) struct Draft<'a> {
     backend: Backend,
-    model: &'a str,
+    request: &'a Request,
     on_delta: &'a mut (dyn FnMut(Delta) + Send),
     text: String,
     thinking: String,
@@ -26,9 +29,9 @@ pub(crate) struct Draft<'a> {
 }
 
 impl<'a> Draft<'a> {
-    pub fn new(backend: Backend, model: &'a str, on_delta: &'a mut (dyn FnMut(Delta) + Send)) -> Self {
+    pub fn new(backend: Backend, request: &'a Request, on_delta: &'a mut (dyn FnMut(Delta) + Send)) -> Self {
         let (text, thinking) = Default::default();
-        Self { backend, model, on_delta, text, thinking, calls: Vec::new(), usage: None, stop: None }
+        Self { backend, request, on_delta, text, thinking, calls: Vec::new(), usage: None, stop: None }
     }
 
     pub fn say(&mut self, piece: &str) {
@@ -52,6 +55,21 @@ impl<'a> Draft<'a> {
         }
     }
 
+    /// Returns the call's position.
+    pub fn add_call(&mut self, id: &str, name: &str, arguments: String) -> Result<usize, Failure> {
+        if self.calls.len() == MAX_PARTS {
+            return Err(Failure::TooLarge);
+        }
+        self.calls.push(RawCall { id: id.to_owned(), name: name.to_owned(), arguments });
+        Ok(self.calls.len() - 1)
+    }
+
+    /// Forgets an attempt that the back end gave up and made again.
+    pub fn start_over(&mut self) {
+        self.text.clear();
+        self.calls.clear();
+    }
+
     pub fn thinking(&self) -> &str {
         &self.thinking
     }
@@ -73,10 +91,11 @@ impl<'a> Draft<'a> {
             // Empty arguments mean "none", unless the limit fell just before they began.
             let cut = stop == Stop::OutputLimit && position + 1 == count && arguments.trim().is_empty();
             let arguments = if cut { Arguments::Unreadable(arguments) } else { Arguments::parse(&arguments) };
+            let arguments = decode_fields(arguments, self.request.tools.iter().find(|tool| tool.name == name));
             ToolCall { id, name, arguments }
         });
         let native = blocks.filter(|_| stop != Stop::Refused);
-        let native = native.map(|blocks| Native { backend: self.backend, model: self.model.to_owned(), blocks });
+        let native = native.map(|blocks| Native { backend: self.backend, model: self.request.model.clone(), blocks });
         Some(Reply {
             text: self.text,
             thinking: self.thinking,
@@ -86,4 +105,21 @@ impl<'a> Draft<'a> {
             usage: self.usage,
         })
     }
+}
+
+/// Weak models also encode a single list or object as a string. Only the schema can tell that from real text.
+fn decode_fields(mut arguments: Arguments, tool: Option<&ToolSpec>) -> Arguments {
+    if let (Arguments::Object(fields), Some(tool)) = (&mut arguments, tool) {
+        for (name, value) in fields {
+            let fits = match tool.parameters["properties"][name]["type"].as_str() {
+                Some("array") => Value::is_array,
+                Some("object") => Value::is_object,
+                _ => continue,
+            };
+            if let Some(decoded) = value.as_str().and_then(|raw| serde_json::from_str(raw).ok()).filter(fits) {
+                *value = decoded;
+            }
+        }
+    }
+    arguments
 }

@@ -27,12 +27,14 @@ pub(crate) struct Events<R> {
     stall_timeout: Duration,
     /// The lines of a JSON value that spans several.
     partial: String,
+    has_event: bool,
+    has_noise: bool,
 }
 
 impl<R: AsyncRead + Unpin> Events<R> {
     pub fn new(reader: R, stall_timeout: Duration) -> Self {
         let lines = FramedRead::new(reader.take(MAX_STREAM_BYTES), LinesCodec::new_with_max_length(MAX_LINE_BYTES));
-        Self { lines, stall_timeout, partial: String::new() }
+        Self { lines, stall_timeout, partial: String::new(), has_event: false, has_noise: false }
     }
 
     pub async fn next(&mut self) -> Result<Option<Event>, Failure> {
@@ -50,9 +52,12 @@ impl<R: AsyncRead + Unpin> Events<R> {
                 if field.is_empty() && !self.partial.is_empty() {
                     break;
                 }
+            } else if self.partial.is_empty() && field.is_empty() && !data.starts_with(['{', '[']) {
+                self.has_noise = true;
             } else if self.partial.is_empty()
                 && let Ok(value) = serde_json::from_str::<Value>(data)
             {
+                self.has_event = true;
                 // Older llama.cpp builds send failures in a field of their own.
                 return Ok(Some(Event::Json(if field == "error" { json!({ "error": value }) } else { value })));
             } else {
@@ -60,6 +65,7 @@ impl<R: AsyncRead + Unpin> Events<R> {
             }
         }
         match std::mem::take(&mut self.partial) {
+            _ if self.has_noise && !self.has_event => Err(Failure::NotProtocol),
             rest if rest.is_empty() => Ok(None),
             rest => match serde_json::from_str(&rest) {
                 Ok(value) => Ok(Some(Event::Json(value))),

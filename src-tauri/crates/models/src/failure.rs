@@ -96,6 +96,10 @@ fn refusal(status: Option<u16>, body: &Value, endpoint: &Endpoint, who: &str) ->
             ("cannot fit the conversation in the model's context", "Start a new one, or choose a larger model.")
         }
         ErrorKind::UnknownModel => ("does not have that model", "Choose one that it lists."),
+        _ if said.contains("different conversation") => (
+            "refused thinking that was signed for an earlier form of this conversation",
+            "Switch to another model, or start a new conversation.",
+        ),
         _ if matches!(status, Some(404 | 405)) => {
             ("has no such route", "Check the address in the settings; most end in /v1.")
         }
@@ -129,7 +133,7 @@ fn classify(status: Option<u16>, labels: &str, said: &str) -> ErrorKind {
         ErrorKind::ContextOverflow
     } else if is(&[401, 403])
         || labelled(&["authentication", "permission", "invalid_api_key"])
-        || says(&["api key not valid", "valid api key"])
+        || says(&["api key not valid", "valid api key", "/login"])
     {
         ErrorKind::Auth
     } else if labelled(&["model_not_found"])

@@ -35,6 +35,7 @@ pub(crate) struct Call {
 
 pub(crate) struct Answer<'a> {
     pub id: String,
+    pub name: String,
     pub content: &'a str,
     pub is_error: bool,
 }
@@ -101,7 +102,7 @@ fn portable(call: &ToolCall, is_own: bool, used_ids: &mut HashSet<String>) -> Ca
 
 fn answer<'a>(call: &Call, result: &'a ToolResult) -> Answer<'a> {
     let content = or_placeholder(&result.content, "(no output)");
-    Answer { id: call.id.clone(), content, is_error: result.is_error }
+    Answer { id: call.id.clone(), name: call.name.clone(), content, is_error: result.is_error }
 }
 
 fn or_placeholder<'a>(text: &'a str, placeholder: &'static str) -> &'a str {

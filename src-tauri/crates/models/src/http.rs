@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use futures_util::TryStreamExt;
 use reqwest::header::{HeaderMap, HeaderValue};
-use reqwest::{Client, RequestBuilder, Response, redirect};
+use reqwest::{Client, ClientBuilder, RequestBuilder, Response, redirect};
 use secrecy::ExposeSecret;
 use serde_json::Value;
 use tokio::io::{AsyncRead, AsyncReadExt};
@@ -47,26 +47,24 @@ impl Http {
         Ok(Server { client, endpoint, headers: headers(endpoint)?, base, who, stall_timeout })
     }
 
-    pub fn client(&self, url: &Url) -> reqwest::Result<&Client> {
-        let (is_tls, is_loopback) = (url.scheme() == "https", is_loopback(url));
-        let slot = &self.clients[usize::from(is_tls)][usize::from(is_loopback)];
+    fn client(&self, url: &Url) -> reqwest::Result<&Client> {
+        let slot = &self.clients[usize::from(url.scheme() == "https")][usize::from(is_loopback(url))];
         if let Some(client) = slot.get() {
             return Ok(client);
         }
-        let mut builder = Client::builder()
-            .user_agent(concat!("reins/", env!("CARGO_PKG_VERSION")))
-            .redirect(redirect::Policy::none())
-            .connect_timeout(CONNECT_TIMEOUT);
-        if !is_tls {
-            // Reading the system's certificates costs more than the rest of a local call.
-            builder = builder.tls_certs_only([]);
-        }
-        if is_loopback {
-            builder = builder.no_proxy();
-        }
-        let client = builder.build()?;
+        let client = client_for(url).redirect(redirect::Policy::none()).build()?;
         Ok(slot.get_or_init(|| client))
     }
+}
+
+pub(crate) fn client_for(url: &Url) -> ClientBuilder {
+    let mut builder =
+        Client::builder().user_agent(concat!("reins/", env!("CARGO_PKG_VERSION"))).connect_timeout(CONNECT_TIMEOUT);
+    if url.scheme() != "https" {
+        // Reading the system's certificates costs more than the rest of a local call.
+        builder = builder.tls_certs_only([]);
+    }
+    if is_loopback(url) { builder.no_proxy() } else { builder }
 }
 
 pub(crate) struct Server<'a> {
@@ -83,12 +81,24 @@ impl Server<'_> {
         self.endpoint.backend
     }
 
+    pub fn is_nearby(&self) -> bool {
+        is_nearby(&self.base)
+    }
+
+    pub fn with_patience(self, stall_timeout: Duration) -> Self {
+        Self { stall_timeout, ..self }
+    }
+
     pub fn explain(&self, failure: Failure) -> ModelError {
         failure.explain(self.endpoint, &self.who)
     }
 
     pub async fn get(&self, route: &str) -> Result<Value, ModelError> {
         self.look_up(self.client.get(self.url(route))).await
+    }
+
+    pub async fn post(&self, route: &str, body: &Value) -> Result<Value, ModelError> {
+        self.look_up(self.client.post(self.url(route)).json(body)).await
     }
 
     pub async fn events(&self, route: &str, body: &Value) -> Result<Events<impl AsyncRead + use<>>, ModelError> {
@@ -159,7 +169,12 @@ pub(crate) fn root_cause(error: &(dyn Error + 'static)) -> String {
     error.source().map_or_else(|| error.to_string(), root_cause)
 }
 
-pub(crate) fn is_loopback(url: &Url) -> bool {
+/// On this machine or its private network.
+pub(crate) fn is_nearby(url: &Url) -> bool {
+    is_loopback(url) || matches!(url.host(), Some(Host::Ipv4(address)) if address.is_private())
+}
+
+fn is_loopback(url: &Url) -> bool {
     match url.host() {
         Some(Host::Domain(name)) => name == "localhost",
         Some(Host::Ipv4(address)) => address.is_loopback(),

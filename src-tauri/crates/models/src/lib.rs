@@ -1,7 +1,10 @@
 //! One request and stream type over every model wire protocol.
 
 mod backend;
+mod catalog;
+mod claude;
 mod client;
+mod discovery;
 mod draft;
 mod error;
 mod events;
@@ -14,6 +17,7 @@ mod wire;
 
 pub use backend::{Backend, Endpoint};
 pub use client::Models;
+pub use discovery::LocalServer;
 pub use error::{ErrorKind, ModelError};
 pub use listing::ModelInfo;
 pub use message::{Arguments, Delta, Message, Native, Reply, Request, Stop, ToolCall, ToolResult, ToolSpec, Usage};

@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, VecDeque};
 use std::convert::Infallible;
 use std::net::{Ipv4Addr, SocketAddr, TcpListener};
+use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::thread::JoinHandle;
 use std::time::Duration;
@@ -15,6 +16,7 @@ use hyper::{Request, Response};
 use hyper_util::rt::TokioIo;
 use reins_models::{Backend, Endpoint};
 use serde_json::Value;
+use tempfile::TempDir;
 use tokio::sync::oneshot;
 
 use crate::dialect::{self, Dialect};
@@ -26,6 +28,7 @@ type Responder = Box<dyn Fn(&Seen) -> Step + Send + Sync>;
 pub struct ModelServer {
     address: SocketAddr,
     script: Arc<Script>,
+    stand_in: Option<TempDir>,
     running: Option<(oneshot::Sender<()>, JoinHandle<()>)>,
 }
 
@@ -60,6 +63,7 @@ impl ModelServer {
         let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).expect("a loopback port");
         listener.set_nonblocking(true).expect("a non-blocking listener");
         let address = listener.local_addr().expect("the listener's address");
+        let stand_in = (script.backend == Backend::ClaudeCli).then(|| install_stand_in(address));
         let script = Arc::new(script);
         let (stop, stopped) = oneshot::channel();
         let serving = serve(listener, Arc::clone(&script));
@@ -69,7 +73,7 @@ impl ModelServer {
             let _ = runtime.block_on(stopped);
             runtime.shutdown_background();
         });
-        Self { address, script, running: Some((stop, thread)) }
+        Self { address, script, stand_in, running: Some((stop, thread)) }
     }
 
     pub fn push(&self, step: Step) {
@@ -86,7 +90,11 @@ impl ModelServer {
         self.script.state().key = Some(key.to_owned());
     }
 
+    /// For `claude-cli`, the path of a stand-in program that this server drives.
     pub fn base_url(&self) -> String {
+        if let Some(folder) = &self.stand_in {
+            return stand_in_path(folder).display().to_string();
+        }
         let path = if matches!(self.script.backend, Backend::Ollama | Backend::Proxy) { "" } else { "/v1" };
         format!("http://{}{path}", self.address)
     }
@@ -96,7 +104,7 @@ impl ModelServer {
         Endpoint { backend: self.script.backend, address: self.base_url(), key: Some(self.key().into()) }
     }
 
-    /// A model that this server lists.
+    /// A model that this server takes.
     pub fn model(&self) -> &'static str {
         if self.script.backend == Backend::Proxy { "claude-scripted" } else { "scripted" }
     }
@@ -119,6 +127,7 @@ impl ModelServer {
         let backend = self.script.backend;
         let mut env = vec![("ASSISTANT_LLM_BACKEND", backend.id().into()), ("ASSISTANT_MODEL", self.model().into())];
         match backend {
+            Backend::ClaudeCli => env.push(("CLAUDE_PATH", self.base_url())),
             Backend::Proxy => {
                 env.extend([("ASSISTANT_PROXY_URL", self.base_url()), ("ASSISTANT_PROXY_TOKEN", self.key())])
             }
@@ -136,6 +145,19 @@ impl Drop for ModelServer {
             let _ = thread.join();
         }
     }
+}
+
+/// A link, not a copy: a file still open for writing in a forked test thread could not be run.
+fn install_stand_in(server: SocketAddr) -> TempDir {
+    let built = Path::new(env!("OUT_DIR"));
+    let folder = TempDir::new_in(built).expect("a folder beside the stand-in");
+    std::fs::hard_link(built.join("stand-in"), stand_in_path(&folder)).expect("a link to the stand-in");
+    std::fs::write(folder.path().join("address"), server.to_string()).expect("the stand-in's address file");
+    folder
+}
+
+fn stand_in_path(folder: &TempDir) -> PathBuf {
+    folder.path().join("stand-in").with_extension(std::env::consts::EXE_EXTENSION)
 }
 
 async fn serve(listener: TcpListener, script: Arc<Script>) {
@@ -196,15 +218,15 @@ impl Script {
 
     fn answer(&self, mut seen: Seen) -> (Step, Vec<Vec<u8>>) {
         let dialect = dialect::of(self.backend, &seen.body);
-        let is_call = seen.path == dialect::route(self.backend);
+        let is_call = dialect::is_call(self.backend, &seen);
         if is_call {
             seen.transcript = dialect.read(&seen.body);
             self.state().requests.push(seen.clone());
         }
         let routed = self.state().routes.get(&seen.path).cloned();
-        let step = if let Some(step) = routed {
+        let mut step = if let Some(step) = routed {
             step
-        } else if !self.accepts_key(&seen) {
+        } else if !dialect::is_public(self.backend, &seen.path) && !self.accepts_key(&seen) {
             Step::status(401, dialect.error("authentication_error", "invalid API key"))
         } else if is_call {
             self.next_step(dialect, &seen).unwrap_or_else(|violation| {
@@ -213,10 +235,13 @@ impl Script {
                 refusal
             })
         } else if let Some(page) = dialect::page(self.backend, &seen.path) {
-            Step::status(200, page)
+            page
         } else {
             Step::status(404, dialect.error("not_found_error", "no such route"))
         };
+        if let (Backend::ClaudeCli, Some((status @ 201.., body))) = (self.backend, &step.verbatim) {
+            step.verbatim = Some((200, dialect::claude::failure(*status, body).into_bytes()));
+        }
         let chunks = match &step.verbatim {
             Some((_, bytes)) => vec![bytes.clone()],
             None => {

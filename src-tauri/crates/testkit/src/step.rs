@@ -11,6 +11,7 @@ pub struct Step {
     /// Names, and arguments as JSON text.
     pub(crate) calls: Vec<(String, String)>,
     pub(crate) hits_limit: bool,
+    pub(crate) is_unstreamed: bool,
     pub(crate) usage: Option<(usize, usize)>,
     pub(crate) verbatim: Option<(u16, Vec<u8>)>,
     pub(crate) headers: Vec<(String, String)>,
@@ -51,7 +52,7 @@ impl Step {
         Self { verbatim: Some((status, body.to_string().into_bytes())), ..Self::default() }
     }
 
-    /// These bytes, under status 200.
+    /// These bytes, under status 200. For `claude-cli` they are its output, and a line `stderr: …` makes it fail.
     pub fn raw(bytes: impl Into<Vec<u8>>) -> Self {
         Self { verbatim: Some((200, bytes.into())), ..Self::default() }
     }
@@ -72,6 +73,11 @@ impl Step {
     /// Ends because the output limit was reached.
     pub fn at_output_limit(self) -> Self {
         Self { hits_limit: true, ..self }
+    }
+
+    /// For `claude-cli`: no stream events, as when the program falls back to a plain request.
+    pub fn unstreamed(self) -> Self {
+        Self { is_unstreamed: true, ..self }
     }
 
     pub fn header(mut self, name: impl Into<String>, value: impl Into<String>) -> Self {

@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::{Decoder, Flow, append, items, text, tokens, version};
-use crate::draft::{Draft, RawCall};
+use crate::draft::{Draft, MAX_PARTS};
 use crate::failure::Failure;
 use crate::history::{Call, Turn, turns};
 use crate::{Backend, Request, Stop, Usage};
@@ -82,19 +82,18 @@ struct Block {
 #[derive(Default)]
 pub(crate) struct Stream {
     blocks: Vec<Block>,
-    /// Uncached input, cache reads, cache writes, output.
-    counts: [u32; 4],
     stop: Option<Stop>,
 }
 
 impl Decoder for Stream {
     fn event(&mut self, event: Value, draft: &mut Draft<'_>) -> Result<Flow, Failure> {
         match text(&event["type"]) {
-            "message_start" => self.count(&event["message"]["usage"], draft),
-            "content_block_start" => self.open(&event, draft),
+            "message_start" => count(&event["message"]["usage"], draft),
+            "content_block_start" if self.blocks.len() == MAX_PARTS => return Err(Failure::TooLarge),
+            "content_block_start" => self.open(&event, draft)?,
             "content_block_delta" => self.extend(&event, draft),
             "message_delta" => {
-                self.count(&event["usage"], draft);
+                count(&event["usage"], draft);
                 match text(&event["delta"]["stop_reason"]) {
                     "max_tokens" | "model_context_window_exceeded" => self.stop = Some(Stop::OutputLimit),
                     "refusal" => self.stop = Some(Stop::Refused),
@@ -123,7 +122,7 @@ impl Decoder for Stream {
 }
 
 impl Stream {
-    fn open(&mut self, event: &Value, draft: &mut Draft<'_>) {
+    fn open(&mut self, event: &Value, draft: &mut Draft<'_>) -> Result<(), Failure> {
         let content = event["content_block"].clone();
         let mut call = None;
         match text(&content["type"]) {
@@ -132,14 +131,11 @@ impl Stream {
                 draft.next_thought();
                 draft.think(text(&content["thinking"]));
             }
-            "tool_use" => {
-                call = Some(draft.calls.len());
-                let (id, name) = (text(&content["id"]).to_owned(), text(&content["name"]).to_owned());
-                draft.calls.push(RawCall { id, name, arguments: String::new() });
-            }
+            "tool_use" => call = Some(draft.add_call(text(&content["id"]), text(&content["name"]), String::new())?),
             _ => {}
         }
         self.blocks.push(Block { index: event["index"].clone(), content, call });
+        Ok(())
     }
 
     fn extend(&mut self, event: &Value, draft: &mut Draft<'_>) {
@@ -173,19 +169,22 @@ impl Stream {
             }
         }
     }
+}
 
-    /// Counts are running totals: each one given replaces the last.
-    fn count(&mut self, usage: &Value, draft: &mut Draft<'_>) {
-        if !usage.is_object() {
-            return;
-        }
-        let fields = ["input_tokens", "cache_read_input_tokens", "cache_creation_input_tokens", "output_tokens"];
-        for (count, field) in self.counts.iter_mut().zip(fields) {
-            *count = tokens(&usage[field]).unwrap_or(*count);
-        }
-        let [uncached, cache_read_tokens, cache_write_tokens, output_tokens] = self.counts;
-        let input_tokens = uncached.saturating_add(cache_read_tokens).saturating_add(cache_write_tokens);
-        draft.usage =
-            Some(Usage { input_tokens, cache_read_tokens, cache_write_tokens, output_tokens, reported_usd: None });
+/// Counts are running totals: each one given replaces the last.
+pub(crate) fn count(usage: &Value, draft: &mut Draft<'_>) {
+    if !usage.is_object() {
+        return;
     }
+    let last = draft.usage.unwrap_or_default();
+    let latest = |field: &str, last: u32| tokens(&usage[field]).unwrap_or(last);
+    let last_uncached =
+        last.input_tokens.saturating_sub(last.cache_read_tokens).saturating_sub(last.cache_write_tokens);
+    let cache_read_tokens = latest("cache_read_input_tokens", last.cache_read_tokens);
+    let cache_write_tokens = latest("cache_creation_input_tokens", last.cache_write_tokens);
+    let input_tokens =
+        latest("input_tokens", last_uncached).saturating_add(cache_read_tokens).saturating_add(cache_write_tokens);
+    let output_tokens = latest("output_tokens", last.output_tokens);
+    draft.usage =
+        Some(Usage { input_tokens, cache_read_tokens, cache_write_tokens, output_tokens, reported_usd: None });
 }

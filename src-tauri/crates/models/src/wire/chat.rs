@@ -2,10 +2,10 @@
 
 use serde_json::{Map, Value, json};
 
-use super::{Decoder, Flow, append, arguments, function_tool, items, text, tokens, version};
-use crate::draft::{Draft, RawCall};
+use super::{Decoder, Flow, append, arguments, function_tool, items, role_messages, text, tokens, version};
+use crate::draft::Draft;
 use crate::failure::Failure;
-use crate::history::{Call, Turn, turns};
+use crate::history::{Answer, Call};
 use crate::{Backend, Request, Stop, Usage};
 
 /// Where `Native::blocks` keeps each call's `extra_content`. Its other fields belong on the message.
@@ -25,30 +25,24 @@ pub(crate) fn body(backend: Backend, request: &Request) -> Value {
     }
     if backend == Backend::Openrouter {
         // Otherwise small endpoints silently lose the middle of the prompt.
-        body["transforms"] = json!([]);
+        body["plugins"] = json!([{ "id": "context-compression", "enabled": false }]);
         if request.model.contains("anthropic/") {
             body["cache_control"] = json!({ "type": "ephemeral" });
         }
     }
+    if backend == Backend::Gemini && request.model.starts_with("gemini-") && version(&request.model) >= (2, 5) {
+        body["extra_body"] = json!({ "google": { "thinking_config": { "include_thoughts": true } } });
+    }
 
-    let mut messages = Vec::new();
-    if !request.system.is_empty() {
-        messages.push(json!({ "role": "system", "content": request.system }));
-    }
-    for turn in turns(backend, request) {
-        match turn {
-            Turn::User { results, texts } => {
-                let results = results.iter();
-                messages
-                    .extend(results.map(|r| json!({ "role": "tool", "tool_call_id": r.id, "content": r.marked() })));
-                if !texts.is_empty() {
-                    messages.push(json!({ "role": "user", "content": texts.join("\n\n") }));
-                }
-            }
-            Turn::Assistant { text, calls, native } => messages.push(assistant(backend, text, &calls, native)),
+    let result = |answer: &Answer<'_>| json!({ "role": "tool", "tool_call_id": answer.id, "content": answer.marked() });
+    body["messages"] = role_messages(backend, request, result, |words, calls, native| {
+        let mut message = assistant(backend, words, calls, native);
+        // DeepSeek wants the field on every tool turn, even one that another model made.
+        if backend == Backend::OpenaiCompatible && request.model.starts_with("deepseek") && !calls.is_empty() {
+            append(&mut message, "reasoning_content", "");
         }
-    }
-    body["messages"] = messages.into();
+        message
+    });
     body
 }
 
@@ -81,6 +75,7 @@ pub(crate) struct Stream {
     extras: Vec<Value>,
     details: Vec<Value>,
     has_reasoning_content: bool,
+    is_in_thought: bool,
     is_refusal: bool,
 }
 
@@ -99,10 +94,10 @@ impl Decoder for Stream {
         draft.think(copies.into_iter().find(|copy| !copy.is_empty()).unwrap_or_default());
         items(&delta["reasoning_details"]).for_each(|detail| self.add_detail(detail));
 
-        draft.say(text(&delta["content"]));
+        self.add_content(delta, draft);
         draft.say(text(&delta["refusal"]));
         self.is_refusal |= !text(&delta["refusal"]).is_empty();
-        items(&delta["tool_calls"]).for_each(|piece| self.add_call_piece(piece, draft));
+        items(&delta["tool_calls"]).try_for_each(|piece| self.add_call_piece(piece, draft))?;
 
         match text(&choice["finish_reason"]) {
             "" => {}
@@ -131,8 +126,21 @@ impl Decoder for Stream {
 }
 
 impl Stream {
+    /// Gemini sends its thinking as content: flagged, and wrapped in a tag that the answer's first piece closes.
+    fn add_content(&mut self, delta: &Value, draft: &mut Draft<'_>) {
+        let mut content = text(&delta["content"]);
+        if delta["extra_content"]["google"]["thought"] == true {
+            self.is_in_thought = true;
+            return draft.think(content.trim_start_matches("<thought>").trim_end_matches("</thought>"));
+        }
+        if !content.is_empty() && std::mem::take(&mut self.is_in_thought) {
+            content = content.trim_start_matches("</thought>");
+        }
+        draft.say(content);
+    }
+
     /// The index is only a label: it may be absent, start anywhere, or be the same for every call.
-    fn add_call_piece(&mut self, piece: &Value, draft: &mut Draft<'_>) {
+    fn add_call_piece(&mut self, piece: &Value, draft: &mut Draft<'_>) -> Result<(), Failure> {
         let (id, index) = (text(&piece["id"]), piece["index"].as_u64());
         let (name, arguments) = (text(&piece["function"]["name"]), arguments(&piece["function"]["arguments"]));
         let continued = draft.calls.iter().zip(&self.indexes).rposition(|(call, label)| {
@@ -141,16 +149,20 @@ impl Stream {
         // A name after complete arguments starts a call even when nothing else sets it apart.
         let continued = continued.filter(|&position| {
             let call = &draft.calls[position];
-            let is_complete = || serde_json::from_str::<serde::de::IgnoredAny>(&call.arguments).is_ok();
+            let is_complete = || {
+                call.arguments.ends_with('}') && serde_json::from_str::<serde::de::IgnoredAny>(&call.arguments).is_ok()
+            };
             name.is_empty() || call.name.is_empty() || (call.name == name && (arguments.is_empty() || !is_complete()))
         });
         let nameless_tail = || draft.calls.len().checked_sub(1).filter(|_| id.is_empty() && name.is_empty());
-        let position = continued.or_else(nameless_tail).unwrap_or_else(|| {
-            draft.calls.push(RawCall::default());
-            self.indexes.push(index);
-            self.extras.push(Value::Null);
-            draft.calls.len() - 1
-        });
+        let position = match continued.or_else(nameless_tail) {
+            Some(position) => position,
+            None => {
+                self.indexes.push(index);
+                self.extras.push(Value::Null);
+                draft.add_call(id, name, String::new())?
+            }
+        };
         let call = &mut draft.calls[position];
         for (field, value) in [(&mut call.id, id), (&mut call.name, name)] {
             if field.is_empty() {
@@ -161,6 +173,7 @@ impl Stream {
         if !piece["extra_content"].is_null() {
             self.extras[position] = piece["extra_content"].clone();
         }
+        Ok(())
     }
 
     /// Joins the fragments of one reasoning block. A signature closes it; encrypted blocks come whole.

@@ -2,14 +2,17 @@
 
 pub(crate) mod anthropic;
 pub(crate) mod chat;
+pub(crate) mod ollama;
+pub(crate) mod responses;
 
 use serde_json::{Value, json};
 
 use crate::draft::Draft;
 use crate::events::Event;
 use crate::failure::Failure;
+use crate::history::{Answer, Call, Turn, turns};
 use crate::http::Server;
-use crate::{ModelError, Reply, Stop, ToolSpec};
+use crate::{Backend, ModelError, Reply, Request, Stop, ToolSpec};
 
 #[derive(PartialEq)]
 pub(crate) enum Flow {
@@ -56,6 +59,31 @@ pub(crate) async fn exchange(
     reply.await.map_err(|failure| server.explain(failure))
 }
 
+/// The conversation as Chat Completions and Ollama lay it out: the system text first, and a message for each result.
+fn role_messages(
+    backend: Backend,
+    request: &Request,
+    result: fn(&Answer<'_>) -> Value,
+    assistant: impl Fn(&str, &[Call], Option<&Value>) -> Value,
+) -> Value {
+    let mut messages = Vec::new();
+    if !request.system.is_empty() {
+        messages.push(json!({ "role": "system", "content": request.system }));
+    }
+    for turn in turns(backend, request) {
+        match turn {
+            Turn::User { results, texts } => messages.extend(results.iter().map(result).chain(user_message(&texts))),
+            Turn::Assistant { text, calls, native } => messages.push(assistant(text, &calls, native)),
+        }
+    }
+    messages.into()
+}
+
+/// Neighbours become one message, because many chat templates insist that roles alternate.
+pub(crate) fn user_message(texts: &[&str]) -> Option<Value> {
+    (!texts.is_empty()).then(|| json!({ "role": "user", "content": texts.join("\n\n") }))
+}
+
 /// A tool as Chat Completions and Ollama describe it.
 fn function_tool(tool: &ToolSpec) -> Value {
     let function = json!({ "name": tool.name, "description": tool.description, "parameters": tool.parameters });
@@ -63,7 +91,7 @@ fn function_tool(tool: &ToolSpec) -> Value {
 }
 
 /// The major and minor version in a model's id: (5, 6) for `claude-opus-5-6`, (6, 0) for `gpt-6-luna`.
-fn version(model: &str) -> (u8, u8) {
+pub(crate) fn version(model: &str) -> (u8, u8) {
     let mut numbers = model.split(['-', '.', '@', ':']).map(str::parse::<u8>).skip_while(Result::is_err);
     let mut next = || numbers.next().and_then(Result::ok).unwrap_or(0);
     (next(), next())
@@ -84,7 +112,7 @@ pub(crate) fn tokens(value: &Value) -> Option<u32> {
 }
 
 /// Arguments arrive as JSON text, or from some servers already parsed.
-fn arguments(value: &Value) -> String {
+pub(crate) fn arguments(value: &Value) -> String {
     match value {
         Value::Null => String::new(),
         Value::String(raw) => raw.clone(),

@@ -20,7 +20,7 @@ impl Dialect for Completions {
         let body = &seen.body;
         let own: &[&str] = match backend {
             Backend::Proxy => &["max_completion_tokens", "reasoning_effort"],
-            Backend::Openrouter => &["max_tokens", "transforms", "cache_control"],
+            Backend::Openrouter => &["max_tokens", "plugins", "cache_control"],
             Backend::Gemini => &["max_tokens", "extra_body"],
             _ => &["max_tokens"],
         };
@@ -33,6 +33,9 @@ impl Dialect for Completions {
         for message in list(&body["messages"]).iter().filter(|message| message["role"] == "assistant") {
             let calls = list(&message["tool_calls"]);
             require(!calls.is_empty() || !prose(&message["content"]).is_empty(), "an assistant message is empty")?;
+            if text(&body["model"]).starts_with("deepseek") && !calls.is_empty() {
+                require(message["reasoning_content"].is_string(), "reasoning_content must be passed back")?;
+            }
             for call in calls {
                 require((1..=40).contains(&text(&call["id"]).len()), "a tool call id must have 1 to 40 characters")?;
                 let arguments = serde_json::from_str::<Value>(text(&call["function"]["arguments"]));
@@ -55,6 +58,9 @@ impl Dialect for Completions {
     fn stream(&self, backend: Backend, seen: &Seen, step: &Step) -> (Vec<String>, Vec<String>) {
         let mut deltas = vec![json!({ "role": "assistant", "content": null })];
         deltas.extend(thinking_deltas(backend, &step.thinking));
+        if backend == Backend::Gemini && !step.thinking.is_empty() {
+            deltas.push(json!({ "content": "</thought>" }));
+        }
         deltas.extend(words(&step.text).map(|word| json!({ "content": word })));
         for (index, (name, arguments)) in step.calls.iter().enumerate() {
             let id = fresh_id("call");
@@ -92,6 +98,10 @@ impl Dialect for Completions {
 }
 
 fn thinking_deltas(backend: Backend, thinking: &str) -> Vec<Value> {
+    if backend == Backend::Gemini && !thinking.is_empty() {
+        let flagged = |word: &str| json!({ "content": word, "extra_content": { "google": { "thought": true } } });
+        return words(&format!("<thought>{thinking}")).map(flagged).collect();
+    }
     if backend != Backend::Openrouter || thinking.is_empty() {
         return words(thinking).map(|word| json!({ "reasoning_content": word })).collect();
     }

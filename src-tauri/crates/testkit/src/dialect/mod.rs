@@ -2,6 +2,9 @@
 
 mod anthropic;
 mod chat;
+pub(crate) mod claude;
+mod ollama;
+mod responses;
 
 use std::hash::{BuildHasher, DefaultHasher, Hash, Hasher, RandomState};
 
@@ -25,27 +28,55 @@ pub(crate) trait Dialect {
     }
 }
 
-pub(crate) fn of(backend: Backend, _body: &Value) -> &'static dyn Dialect {
+pub(crate) fn of(backend: Backend, body: &Value) -> &'static dyn Dialect {
     match backend {
         Backend::Anthropic => &anthropic::Messages,
+        Backend::Proxy if text(&body["model"]).starts_with("claude-") => &anthropic::Messages,
+        Backend::Openai => &responses::Responses,
+        Backend::Ollama => &ollama::Native,
+        Backend::ClaudeCli => &claude::Headless,
         _ => &chat::Completions,
     }
 }
 
-pub(crate) fn route(backend: Backend) -> &'static str {
+pub(crate) fn is_call(backend: Backend, seen: &Seen) -> bool {
+    let is_forwarded = || ["claude-", "gpt-", "o1-", "o3-"].iter().any(|p| text(&seen.body["model"]).starts_with(p));
     match backend {
-        Backend::Anthropic => "/v1/messages",
-        _ => "/v1/chat/completions",
+        Backend::Anthropic => seen.path == "/v1/messages",
+        Backend::Openai => seen.path == "/v1/responses",
+        Backend::Ollama => seen.path == "/api/chat",
+        Backend::Proxy => seen.path == "/llm/chat" && is_forwarded(),
+        Backend::ClaudeCli => true,
+        _ => seen.path == "/v1/chat/completions",
     }
 }
 
+/// Whether the real server answers this path without a key.
+pub(crate) fn is_public(backend: Backend, path: &str) -> bool {
+    matches!(
+        (backend, path),
+        (Backend::ClaudeCli, _) | (Backend::Proxy, "/health") | (Backend::Openrouter, "/v1/models")
+    )
+}
+
 /// Everything that is not a model call.
-pub(crate) fn page(backend: Backend, path: &str) -> Option<Value> {
-    Some(match (backend, path) {
+pub(crate) fn page(backend: Backend, path: &str) -> Option<Step> {
+    let page = match (backend, path) {
         (Backend::Anthropic, "/v1/models") => json!({ "data": [{ "id": "scripted", "max_input_tokens": 200_000 }] }),
+        (Backend::Gemini, "/v1/models") => json!({ "data": [{ "id": "models/scripted" }] }),
+        (Backend::Openrouter, "/v1/key") => json!({ "data": {} }),
+        (Backend::Proxy, "/health") => json!({ "status": "ok" }),
+        (Backend::Proxy, "/llm/chat") => return Some(Step::status(400, json!({ "error": "unsupported model" }))),
+        (Backend::Ollama, "/api/tags") => json!({ "models": [{ "name": "scripted" }] }),
+        (Backend::Ollama, "/api/ps") => json!({ "models": [] }),
+        (Backend::Ollama, "/api/show") => json!({
+            "capabilities": ["completion", "tools", "thinking"],
+            "model_info": { "general.architecture": "llama", "llama.context_length": 131_072 },
+        }),
         (_, "/v1/models") => json!({ "object": "list", "data": [{ "id": "scripted", "object": "model" }] }),
         _ => return None,
-    })
+    };
+    Some(Step::status(200, page))
 }
 
 fn text(value: &Value) -> &str {
