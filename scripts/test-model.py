@@ -1,4 +1,4 @@
-"""Fetches SmolLM2-135M-Instruct and writes it as a Q8_0 GGUF. Run through test-model.sh."""
+"""Writes the models that the tests run. Run through test-model.sh."""
 
 import argparse
 import json
@@ -52,6 +52,8 @@ def write_vocabulary(writer: gguf.GGUFWriter, folder: Path) -> None:
     writer.add_token_types(types)
     # The merges, the ids of the start and end tokens, and the chat template.
     gguf.SpecialVocab(folder, load_merges=True).add_to_gguf(writer, quiet=True)
+    # Always the likeliest token, so that a test gets the same reply each time.
+    writer.add_sampling_temp(0.0)
 
 
 def pair_rotary_rows(
@@ -80,24 +82,85 @@ def write_weights(
             writer.add_tensor(f"{name}.weight", blocks, raw_dtype=QUANTIZATION)
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("cache", type=Path, help="where the downloaded files are kept")
-    parser.add_argument("output", type=Path, help="the GGUF to write")
-    arguments = parser.parse_args()
+def write_hybrid(writer: gguf.GGUFWriter, vocabulary_size: int) -> None:
+    """Qwen3.5's architecture, one recurrent layer and one of attention, with random weights."""
+    width, head = 64, 32
+    writer.add_block_count(2)
+    writer.add_full_attention_interval(2)
+    writer.add_context_length(2048)
+    writer.add_embedding_length(width)
+    writer.add_feed_forward_length(width)
+    writer.add_head_count(2)
+    writer.add_head_count_kv(2)
+    writer.add_layer_norm_rms_eps(1e-6)
+    writer.add_rope_dimension_sections([8, 4, 4, 0])
+    writer.add_ssm_conv_kernel(4)
+    writer.add_ssm_inner_size(width)
+    writer.add_ssm_state_size(head)
+    writer.add_ssm_time_step_rank(2)
+    writer.add_ssm_group_count(2)
 
-    folder = Path(
-        snapshot_download(REPOSITORY, allow_patterns=FILES, cache_dir=arguments.cache)
-    )
-    config = json.loads((folder / "config.json").read_bytes())
-    writer = gguf.GGUFWriter(arguments.output, gguf.MODEL_ARCH_NAMES[ARCH])
-    write_shape(writer, config)
+    square = (width, width)
+    both = {"attn_norm": (width,), "post_attention_norm": (width,)}
+    feed_forward = dict.fromkeys(["ffn_gate", "ffn_up", "ffn_down"], square)
+    recurrent: dict[str, tuple[int, ...]] = {
+        "attn_qkv": (3 * width, width),
+        "ssm_conv1d": (3 * width, 4),
+        "ssm_norm": (head,),
+        **dict.fromkeys(["ssm_alpha", "ssm_beta"], (2, width)),
+        **dict.fromkeys(["attn_gate", "ssm_out"], square),
+    }
+    attention: dict[str, tuple[int, ...]] = {
+        "attn_q": (2 * width, width),
+        **dict.fromkeys(["attn_q_norm", "attn_k_norm"], (head,)),
+        **dict.fromkeys(["attn_k", "attn_v", "attn_output"], square),
+    }
+    shapes = {"token_embd": (vocabulary_size, width), "output_norm": (width,)}
+    for layer, own in enumerate([recurrent, attention]):
+        for name, shape in {**both, **feed_forward, **own}.items():
+            shapes[f"blk.{layer}.{name}"] = shape
+    random = np.random.default_rng(0)
+    for name, shape in shapes.items():
+        values = np.ones(shape) if len(shape) == 1 else random.normal(0, 0.1, shape)
+        writer.add_tensor(f"{name}.weight", values.astype(np.float32))
+    # A slow decay, so that the reply depends on all that the recurrent layer has read.
+    writer.add_tensor("blk.0.ssm_a", np.full(2, -0.001, np.float32))
+    writer.add_tensor("blk.0.ssm_dt.bias", np.zeros(2, np.float32))
+    # Few tokens can win, so that rounding does not decide among them.
+    output = np.zeros((vocabulary_size, width), np.float32)
+    output[1000:1032] = random.normal(0, 1, (32, width))
+    writer.add_tensor("output.weight", output)
+
+
+def finish(writer: gguf.GGUFWriter, folder: Path) -> None:
     write_vocabulary(writer, folder)
-    write_weights(writer, folder, config)
     writer.write_header_to_file()
     writer.write_kv_data_to_file()
     writer.write_tensors_to_file()
     writer.close()
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("cache", type=Path, help="where the downloaded files are kept")
+    parser.add_argument("model", type=Path, help="where to write SmolLM2, as Q8_0")
+    parser.add_argument("hybrid", type=Path, help="where to write the hybrid model")
+    arguments = parser.parse_args()
+
+    download = snapshot_download(
+        REPOSITORY, allow_patterns=FILES, cache_dir=arguments.cache
+    )
+    folder = Path(download)
+    config = json.loads((folder / "config.json").read_bytes())
+
+    model = gguf.GGUFWriter(arguments.model, gguf.MODEL_ARCH_NAMES[ARCH])
+    write_shape(model, config)
+    write_weights(model, folder, config)
+    finish(model, folder)
+
+    hybrid = gguf.GGUFWriter(arguments.hybrid, "qwen35")
+    write_hybrid(hybrid, config["vocab_size"])
+    finish(hybrid, folder)
 
 
 if __name__ == "__main__":

@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # Prints the path of the small GGUF model that the tests run, building it first if it is not in the cache:
 #   export REINS_TEST_MODEL="$(scripts/test-model.sh)"
+# Beside it goes hybrid.gguf, which has the default model's architecture and random weights.
 set -euo pipefail
 
 scripts="$(cd "$(dirname "${BASH_SOURCE[0]}")" && pwd)"
@@ -19,8 +20,9 @@ if [[ ! -f "$model" ]]; then
     python="$work/venv/bin/python"
     [[ -x "$python" ]] || python="$work/venv/Scripts/python"
     "$python" -m pip install --quiet --requirement "$scripts/test-model-requirements.txt"
-    "$python" "$scripts/test-model.py" "$cache/hub" "$work/model.gguf"
+    "$python" "$scripts/test-model.py" "$cache/hub" "$work/model.gguf" "$work/hybrid.gguf"
   } >&2
+  mv "$work/hybrid.gguf" "$(dirname "$model")/"
   mv "$work/model.gguf" "$model"
 fi
 echo "$model"
