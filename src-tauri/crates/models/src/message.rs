@@ -28,7 +28,11 @@ pub struct ToolSpec {
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub enum Message {
     User(String),
-    Assistant { text: String, calls: Vec<ToolCall>, native: Option<Native> },
+    Assistant {
+        text: String,
+        calls: Vec<ToolCall>,
+        native: Option<Native>,
+    },
     /// One result for each call of the previous message, in the calls' order.
     ToolResults(Vec<ToolResult>),
 }
