@@ -1,3 +1,4 @@
 //! Confined access to the user's machine. Nothing here knows about models or conversations.
 
 pub mod files;
+pub mod process;

@@ -2,3 +2,5 @@
 
 #[cfg(unix)]
 mod files;
+#[cfg(target_os = "linux")]
+mod process;
