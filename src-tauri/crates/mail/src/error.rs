@@ -1,0 +1,36 @@
+//! Why a mail cannot be sent, in words for the user.
+
+use std::error::Error;
+
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+pub enum MailError {
+    #[error("{0:?} is not a mail address; write it as name@example.com or \"Full Name\" <name@example.com>")]
+    Address(String),
+    /// The mail itself has to change.
+    #[error("{0}")]
+    Content(String),
+    #[error("the mail settings cannot be used: {0}")]
+    Settings(String),
+    #[error("the connection to the mail server failed: {0}")]
+    Connection(String),
+    #[error("no secure connection to the mail server could be made: {0}")]
+    Tls(String),
+    #[error("the mail server did not accept the sign-in: {0}")]
+    SignIn(String),
+    #[error("the mail server refused {what}: {answer}")]
+    Refused { what: String, answer: String },
+    #[error("the mail server did not answer in time")]
+    Timeout,
+    #[error("sending was stopped")]
+    Stopped,
+}
+
+/// Text from outside, cut to one short line.
+pub(crate) fn excerpt(text: &str) -> String {
+    text.trim().chars().take(300).map(|c| if c.is_control() { ' ' } else { c }).collect()
+}
+
+/// The innermost cause is the one that names the problem.
+pub(crate) fn root_cause(error: &dyn Error) -> String {
+    error.source().map_or_else(|| excerpt(&error.to_string()), root_cause)
+}
