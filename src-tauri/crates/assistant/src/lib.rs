@@ -1,0 +1,37 @@
+//! The Reins harness as a library. [`Assistant`] is the whole API; everything it reports is in [`view`].
+//!
+//! ```no_run
+#![doc = include_str!("../examples/embed.rs")]
+//! ```
+
+mod action;
+mod api;
+mod core;
+mod export;
+mod files;
+mod gate;
+mod host;
+mod journal;
+mod log;
+mod owner;
+mod paging;
+mod phrase;
+mod problem;
+mod prompt;
+mod settings;
+mod tools;
+mod transcript;
+mod turn;
+mod untrusted;
+pub mod view;
+mod visible;
+
+pub use reins_engine::Offer;
+pub use reins_models::{Backend, LocalServer, ModelInfo, Usage};
+pub use reins_store::ActionState;
+
+pub use self::api::{Assistant, doctor};
+pub use self::core::Options;
+pub use self::host::{run_worker, start_logging};
+pub use self::problem::{Problem, ProblemCode, Result};
+pub use self::visible::{visible, visible_line};

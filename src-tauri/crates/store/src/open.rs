@@ -80,7 +80,8 @@ fn create(folder: &Path, path: &Path, migrations: &[&str]) -> Result<()> {
     // A temporary file has mode 0600, which SQLite passes on to the log.
     let draft = tempfile::NamedTempFile::new_in(folder)?;
     let connection = Connection::open(draft.path())?;
-    connection.execute_batch("PRAGMA auto_vacuum = FULL; PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF; BEGIN")?;
+    connection
+        .execute_batch("PRAGMA auto_vacuum = FULL; PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF; BEGIN")?;
     migrate(&connection, 0, migrations)?;
     connection.execute_batch("COMMIT; PRAGMA journal_mode = WAL")?;
     connection.close().map_err(|(_, error)| error)?;

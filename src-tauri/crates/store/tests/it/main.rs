@@ -172,7 +172,10 @@ fn pruning_drops_the_old_and_the_excess_but_never_what_a_pending_action_needs() 
     stage(&store, &lock, "a", None);
     store.write(|tx| tx.use_snapshot("a", &hashes[0], 0)).unwrap();
     store.write(|tx| tx.prune_snapshots(SnapshotLimits { bytes: 10, age: 30 * DAY }, 42 * DAY)).unwrap();
-    assert_eq!(hashes.each_ref().map(|hash| store.read(|tx| tx.snapshot(hash)).unwrap().is_some()), [true, false, false, true]);
+    assert_eq!(
+        hashes.each_ref().map(|hash| store.read(|tx| tx.snapshot(hash)).unwrap().is_some()),
+        [true, false, false, true]
+    );
 
     store.write(|tx| tx.delete_conversation("c")).unwrap();
     assert!(!store.read(|tx| tx.has_snapshot(&hashes[0])).unwrap());

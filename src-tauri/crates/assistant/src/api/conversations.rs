@@ -1,0 +1,182 @@
+//! Making, reading and reshaping conversations.
+
+use reins_store::{Conversation, Trust};
+
+use super::Assistant;
+use crate::journal::{self, Journaled};
+use crate::log::{Branch, Event, USER_KIND, steps};
+use crate::owner::Owner;
+use crate::phrase::{new_id, now, rfc3339};
+use crate::view::{
+    ConversationState, ConversationSummary, ConversationView, Export, Id, Queued, Source, UndoneExchange,
+};
+use crate::{Problem, ProblemCode, Result, core, export, transcript};
+
+const PAGE_EVENTS: u32 = 150;
+const MAX_NAME_BYTES: usize = 200;
+
+impl Assistant {
+    /// Returns the id of a new conversation or, given a name, of the one with that name, made if it is new.
+    /// It records its workspace now, and is listed once something has been typed in it.
+    pub fn open_conversation(&self, name: Option<&str>) -> Result<String> {
+        if name.is_some_and(|name| {
+            name.trim().is_empty() || name.len() > MAX_NAME_BYTES || name.contains(char::is_control)
+        }) {
+            let message = format!("A conversation's name is one line of 1 to {MAX_NAME_BYTES} bytes.");
+            return Err(Problem::new(ProblemCode::BadInput, message));
+        }
+        self.core.store.write(|tx| {
+            if let Some(existing) = name.map(|name| tx.conversation(name)).transpose()?.flatten() {
+                return Ok(existing.id);
+            }
+            let new = Conversation {
+                id: new_id(),
+                name: name.map(str::to_owned),
+                title: String::new(),
+                workspace: self.core.settings()?.workspace()?.to_string_lossy().into_owned(),
+                head: None,
+                trust: Trust::Trusted,
+                model: None,
+                updated: now(),
+            };
+            tx.add_conversation(&new)?;
+            Ok(new.id)
+        })
+    }
+
+    /// Latest first.
+    pub fn conversations(&self, limit: u32) -> Result<Vec<ConversationSummary>> {
+        self.core.store.read(|tx| {
+            let summary = |Conversation { id, name, title, updated, .. }| {
+                Ok(ConversationSummary {
+                    needs_approval: tx.has_pending_action(&id)?,
+                    id,
+                    name,
+                    title,
+                    updated: rfc3339(updated),
+                })
+            };
+            tx.conversations(limit)?.into_iter().map(summary).collect()
+        })
+    }
+
+    /// The latest page of a conversation or, given a view's `earlier`, the page before that.
+    pub fn view(&self, conversation: &str, earlier: Option<Id>) -> Result<ConversationView> {
+        let id = self.core.conversation(conversation)?.id;
+        let owner = Owner::try_take(&self.core, &id)?;
+        self.core.store.read(|tx| {
+            let Conversation { title, head, .. } = core::conversation(tx, &id)?;
+            let page = Branch::load(tx, earlier.map(|Id(id)| id).or(head), PAGE_EVENTS, None)?;
+            let tail = Branch::load(tx, head, 8, None)?;
+            let has_ended =
+                tail.is_answered() || tail.last_move().is_none_or(|last| matches!(last.event, Event::Halt { .. }));
+            let pending = if owner.is_some() { journal::approvals(tx, &id)? } else { Vec::new() };
+            let queued: Vec<Queued> =
+                tx.queued(&id)?.into_iter().map(|message| Queued { id: Id(message.id), text: message.text }).collect();
+            let state = match () {
+                () if owner.is_none() => ConversationState::Running,
+                () if !pending.is_empty() => ConversationState::NeedsApproval,
+                () if has_ended && queued.is_empty() => ConversationState::Idle,
+                () => ConversationState::Interrupted,
+            };
+            let earlier = page.0.first().and_then(|first| first.parent).map(Id);
+            Ok(ConversationView {
+                id,
+                title,
+                state,
+                entries: transcript::entries(tx, &page.0)?,
+                earlier,
+                pending,
+                queued,
+            })
+        })
+    }
+
+    /// What was really consulted for one reply or, without one, for the last turn.
+    pub fn sources(&self, conversation: &str, reply: Option<Id>) -> Result<Vec<Source>> {
+        let head = reply.map(|Id(id)| id).or(self.core.conversation(conversation)?.head);
+        let turn = self.core.store.read(|tx| Branch::load(tx, head, u32::MAX, Some(USER_KIND)))?;
+        let mut sources: Vec<Source> = steps(&turn.0).flat_map(|step| step.evidence.sources.clone()).collect();
+        // A page that was read outranks the search result that led to it.
+        sources.sort_by_key(|source| source.kind);
+        let mut listed = std::collections::HashSet::new();
+        sources.retain(|source| listed.insert(source.location.clone()));
+        Ok(sources)
+    }
+
+    /// Takes the last exchange out of the conversation and declines its pending actions.
+    /// Its effects, its cost and any distrust that it brought all stay.
+    pub fn undo_exchange(&self, conversation: &str) -> Result<UndoneExchange> {
+        let (undone, _) = Owner::take(&self.core, conversation)?.write(|writer| {
+            writer.decline_pending("The user took the request back.")?;
+            let exchange = writer.back_to(Some(USER_KIND))?;
+            let Some(opening) = exchange.0.first().filter(|first| first.event.is_from_user()) else {
+                return Err(Problem::new(ProblemCode::BadInput, "There is nothing to undo."));
+            };
+            writer.rewind_to(opening.parent)?;
+            let mut effects = Vec::new();
+            for id in steps(&exchange.0).filter_map(|step| step.action.as_deref()) {
+                let entry = Journaled::find(writer.tx, id)?.filter(Journaled::took_effect);
+                effects.extend(entry.map(|entry| entry.view(writer.tx)).transpose()?);
+            }
+            let message = if let Event::User { text } = &opening.event { text.clone() } else { String::new() };
+            Ok(UndoneExchange { message, effects })
+        })?;
+        Ok(undone)
+    }
+
+    /// Copies a conversation, with its workspace and its distrust but not its grants. Returns the copy's id.
+    pub fn fork(&self, conversation: &str) -> Result<String> {
+        let original = Owner::take(&self.core, conversation)?;
+        let source = self.core.conversation(original.id())?;
+        let branch = self.core.store.read(|tx| Branch::load(tx, source.head, u32::MAX, None))?;
+        let copy = Conversation { id: new_id(), name: None, title: String::new(), head: None, ..source };
+        self.core.store.write(|tx| tx.add_conversation(&copy))?;
+        Owner::take(&self.core, &copy.id)?.write(|writer| {
+            writer.append(Event::Forked { from: original.id().to_owned() }, Trust::Trusted)?;
+            for logged in branch.0 {
+                writer.append_at(logged.time, logged.event, logged.trust)?;
+            }
+            Ok(writer.tx.set_title(&copy.id, &format!("Fork of {}", source.title))?)
+        })?;
+        Ok(copy.id)
+    }
+
+    pub fn export(&self, conversation: &str) -> Result<Export> {
+        self.core.store.read(|tx| {
+            let Conversation { title, head, .. } = core::conversation(tx, conversation)?;
+            let entries = transcript::entries(tx, &Branch::load(tx, head, u32::MAX, None)?.0)?;
+            let file_name = format!("reins-{}.md", jiff::ZonedDateTime::now().strftime("%Y-%m-%d-%H%M%S"));
+            Ok(Export { file_name, markdown: export::markdown(&title, &entries) })
+        })
+    }
+
+    /// Erases the text of one of the user's messages from the disk and from later requests. Replies to it stay.
+    pub fn erase_message(&self, conversation: &str, message: Id) -> Result<()> {
+        Owner::take(&self.core, conversation)?.write(|writer| {
+            if !writer.pending()?.is_empty() {
+                return Err(Problem::new(ProblemCode::Conflict, "Decide the pending actions first."));
+            }
+            let upto = Branch::load(writer.tx, Some(message.0), u32::MAX, None)?;
+            if !writer.tx.erase_event(writer.lock, message.0, USER_KIND)? {
+                return Err(Problem::new(
+                    ProblemCode::NotFound,
+                    "That is not one of your messages in this conversation.",
+                ));
+            }
+            // The title was made from the first message.
+            if upto.events().filter(|event| event.is_from_user()).count() == 1 {
+                writer.tx.set_title(writer.lock.conversation(), "Conversation")?;
+            }
+            Ok(())
+        })?;
+        Ok(self.core.store.scrub()?)
+    }
+
+    /// Erases a conversation from the disk, with its journal, grants and snapshots. Files stay as they are.
+    pub fn delete_conversation(&self, conversation: &str) -> Result<()> {
+        Owner::take(&self.core, conversation)?
+            .write(|writer| Ok(writer.tx.delete_conversation(writer.lock.conversation())?))?;
+        Ok(self.core.store.scrub()?)
+    }
+}

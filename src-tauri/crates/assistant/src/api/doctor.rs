@@ -1,0 +1,115 @@
+//! Diagnostics. Every check looks at the real thing, and none spends a token.
+
+use std::sync::Arc;
+
+use futures_util::future::join_all;
+use reins_models::Backend;
+
+use super::Assistant;
+use crate::core::{Core, Options};
+use crate::owner::UNDO_LIMITS;
+use crate::phrase::{counted, size};
+use crate::settings::{Settings, fields, probe_keychain};
+use crate::view::{Check, Health};
+use crate::{Problem, ProblemCode, Result};
+
+fn check(name: &str, found: Result<(Health, String)>) -> Check {
+    let (health, detail) = found.unwrap_or_else(|problem| (Health::Failed, problem.message));
+    Check { name: name.to_owned(), health, detail }
+}
+
+/// As [`Assistant::doctor`], for when the assistant may not open at all.
+pub async fn doctor(options: &Options) -> Vec<Check> {
+    match Core::open(options) {
+        Ok(core) => Assistant { core: Arc::new(core) }.doctor().await,
+        Err(problem) => vec![check("Store", Err(problem))],
+    }
+}
+
+impl Assistant {
+    /// Checks the store, the settings, the keychain, the workspace and every back end that is set up.
+    pub async fn doctor(&self) -> Vec<Check> {
+        let mut checks = vec![check("Store", self.core.blocking(check_store).await.flatten())];
+        let settings = match self.core.settings() {
+            Ok(settings) => settings,
+            Err(problem) => return [checks, vec![check("Settings", Err(problem))]].concat(),
+        };
+        let for_keychain = settings.clone();
+        checks.push(check("Settings", Ok((Health::Ok, self.core.sources.file.display().to_string()))));
+        checks.push(check("Secrets", self.core.blocking(move |_| check_secrets(&for_keychain)).await));
+        checks.push(check("Workspace", check_workspace(&self.core, &settings)));
+        checks.extend(
+            join_all(settings.configured_backends().into_iter().map(|backend| self.test_backend(backend))).await,
+        );
+        checks
+    }
+
+    /// Whether a back end answers, accepts its key and has the chosen model.
+    pub async fn test_backend(&self, backend: Backend) -> Check {
+        check(backend.label(), self.probe_backend(backend).await)
+    }
+
+    async fn probe_backend(&self, backend: Backend) -> Result<(Health, String)> {
+        let settings = self.core.settings()?;
+        if backend == Backend::Builtin {
+            let model = self.builtin_model(&settings);
+            if !self.core.engine.is_ready(&model)? {
+                return Ok((
+                    Health::Warning,
+                    format!("{model} is not downloaded yet. Your first message will offer to."),
+                ));
+            }
+            let loaded = self.core.engine.describe(&model).await?;
+            return Ok(match loaded.supports_tools {
+                true => (Health::Ok, format!("{model} loads, with a context of {} tokens.", loaded.context_tokens)),
+                false => (Health::Warning, format!("{model} is chat-only. Choose another model to work with files.")),
+            });
+        }
+        let models = self.list_models(&settings, backend).await?;
+        Ok(match settings.model(backend) {
+            None if models.is_empty() => (Health::Failed, "It answers, but has no models. Load one there.".to_owned()),
+            Some(model) if !models.iter().any(|listed| listed.id == model) => (
+                Health::Warning,
+                format!("It answers, but does not list {model}. If that fails, set {}.model.", backend.id()),
+            ),
+            _ => (Health::Ok, format!("It answers, with {}.", counted(models.len(), "model"))),
+        })
+    }
+}
+
+fn check_store(core: &Core) -> Result<(Health, String)> {
+    core.store.check()?;
+    check_writable(&core.data_dir)?;
+    let (kept, days) = (core.store.read(|tx| tx.snapshot_bytes())?, UNDO_LIMITS.age / 86_400_000);
+    let undo = format!("Undo keeps {} of at most {}, for {days} days.", size(kept), size(UNDO_LIMITS.bytes));
+    Ok((Health::Ok, format!("{} is sound. {undo}", core.data_dir.display())))
+}
+
+fn check_secrets(settings: &Settings) -> (Health, String) {
+    let kept = match settings.text(fields::SECRET_STORAGE).as_str() {
+        "environment" => "Read from environment variables only.",
+        "memory" => "Kept in memory until Reins quits.",
+        "file" => "Kept unencrypted in secrets.json, which only you can read.",
+        _ => match probe_keychain() {
+            Ok(()) => "The system keychain works.",
+            Err(problem) => return (Health::Warning, problem.message),
+        },
+    };
+    (Health::Ok, kept.to_owned())
+}
+
+fn check_workspace(core: &Core, settings: &Settings) -> Result<(Health, String)> {
+    let workspace = settings.workspace()?;
+    if core.policy().is_denied(&workspace) {
+        let message =
+            format!("{} is off limits to the assistant. Set workspaceRoot to another folder.", workspace.display());
+        return Err(Problem::new(ProblemCode::BadSettings, message));
+    }
+    check_writable(&workspace)?;
+    Ok((Health::Ok, workspace.display().to_string()))
+}
+
+fn check_writable(folder: &std::path::Path) -> Result<()> {
+    let written = tempfile::tempfile_in(folder).and_then(|mut file| std::io::Write::write_all(&mut file, &[0; 8192]));
+    written.map_err(|error| Problem::file(folder, error))
+}

@@ -1,0 +1,50 @@
+//! The library's surface. The window, the terminal and an embedding program all call these same methods.
+
+mod actions;
+mod chat;
+mod conversations;
+mod doctor;
+mod models;
+mod settings;
+
+use std::sync::Arc;
+use std::time::Duration;
+
+pub use self::doctor::doctor;
+use crate::Result;
+use crate::core::{Core, Options};
+
+const CHANGE_POLL: Duration = Duration::from_millis(400);
+
+/// A handle to one data folder. Clones share everything, and several programs may have the folder open at once.
+///
+/// A `conversation` argument is an id or a name. The `async` methods need a tokio runtime; the others may wait
+/// briefly for the disk, and those that touch secrets for the keychain.
+#[derive(Clone)]
+pub struct Assistant {
+    core: Arc<Core>,
+}
+
+impl Assistant {
+    /// Opens the data folder, creating it on first use. Damaged data or settings are reported and left untouched.
+    pub fn open(options: &Options) -> Result<Self> {
+        let core = Core::open(options)?;
+        core.settings()?;
+        Ok(Self { core: Arc::new(core) })
+    }
+
+    /// Calls `on_change` whenever another program has changed the conversations or the settings. Never returns.
+    pub async fn follow(&self, mut on_change: impl FnMut()) {
+        let revision = || {
+            let settings = std::fs::metadata(&self.core.sources.file).and_then(|file| file.modified());
+            (self.core.store.foreign_revision().ok(), settings.ok())
+        };
+        let mut seen = revision();
+        loop {
+            tokio::time::sleep(CHANGE_POLL).await;
+            if std::mem::replace(&mut seen, revision()) != seen {
+                on_change();
+            }
+        }
+    }
+}

@@ -1,0 +1,58 @@
+//! Settings and status.
+
+use super::Assistant;
+use crate::log::{Branch, Event};
+use crate::settings::{fields, probe_keychain};
+use crate::turn::Route;
+use crate::view::{SettingsView, Status};
+use crate::{Problem, Result, tools};
+
+const SKIP_WARNING: &str = "Approvals are off (dangerouslySkipPermissions): files are changed, commands run and mail is sent without asking you.";
+
+impl Assistant {
+    pub fn settings(&self) -> Result<SettingsView> {
+        Ok(self.core.settings()?.report())
+    }
+
+    /// Validates and saves one setting, which applies from the next turn. An empty value restores the default.
+    /// A key such as `openai.apiKey` addresses a back end other than the active one.
+    pub fn set_setting(&self, key: &str, value: &str) -> Result<()> {
+        self.core.sources.change(|| self.core.settings()?.set(key, value))
+    }
+
+    /// Restores every default and forgets every saved secret.
+    pub fn reset_settings(&self) -> Result<()> {
+        self.core.sources.change(|| self.core.sources.reset_all())
+    }
+
+    /// Why a secret could not be saved now, if secrets go to the keychain and it does not work.
+    pub fn keychain_problem(&self) -> Option<Problem> {
+        let uses_keychain =
+            self.core.settings().is_ok_and(|settings| settings.text(fields::SECRET_STORAGE) == "keychain");
+        uses_keychain.then(probe_keychain)?.err()
+    }
+
+    /// What the next turn of a conversation, or of a new one, would run with.
+    pub fn status(&self, conversation: Option<&str>) -> Result<Status> {
+        let settings = self.core.settings()?;
+        let conversation = conversation.map(|id| self.core.conversation(id)).transpose()?;
+        let (pick, head, workspace) = match conversation {
+            Some(found) => (found.model, found.head, found.workspace),
+            None => (None, None, settings.workspace_as_set().display().to_string()),
+        };
+        let (backend, model) = Route::chosen(&self.core, &settings, pick.as_deref())?;
+        let branch = self.core.store.read(|tx| Branch::load(tx, head, u32::MAX, None))?;
+        let is_message =
+            |event: &&Event| event.is_from_user() || matches!(event, Event::Reply(made) if made.is_answer());
+        Ok(Status {
+            backend,
+            backend_label: backend.label().to_owned(),
+            model,
+            workspace,
+            tools: tools::enabled(&settings).map(|tool| tool.name.to_owned()).collect(),
+            messages: branch.events().filter(is_message).count() as u32,
+            warnings: settings.is_on(fields::SKIP_PERMISSIONS).then(|| SKIP_WARNING.to_owned()).into_iter().collect(),
+            needs_setup: !settings.is_set(fields::BACKEND) && !settings.is_set(fields::MODEL),
+        })
+    }
+}

@@ -1,0 +1,92 @@
+//! A text file as the model sees it (UTF-8, line feeds), and the way back to the bytes that it came in.
+
+use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
+use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
+
+const SAMPLE_BYTES: usize = 64 << 10;
+
+#[derive(Debug)]
+pub struct TextFile {
+    /// With its own line ends.
+    text: String,
+    encoding: &'static Encoding,
+    has_bom: bool,
+    /// Some bytes were not valid in the encoding, so writing the text back would change them.
+    is_lossy: bool,
+}
+
+impl Default for TextFile {
+    fn default() -> Self {
+        Self { text: String::new(), encoding: UTF_8, has_bom: false, is_lossy: false }
+    }
+}
+
+impl TextFile {
+    /// `None` for a binary file.
+    pub fn decode(bytes: &[u8]) -> Option<Self> {
+        let sample = &bytes[Encoding::ascii_valid_up_to(bytes).saturating_sub(64)..];
+        let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
+        detector.feed(&sample[..sample.len().min(SAMPLE_BYTES)], sample.len() <= SAMPLE_BYTES);
+        let (text, encoding, is_lossy) = detector.guess(None, Utf8Detection::Allow).decode(bytes);
+        let has_bom = Encoding::for_bom(bytes).is_some();
+        (!text.contains('\0')).then(|| Self { text: text.into_owned(), encoding, has_bom, is_lossy })
+    }
+
+    pub fn plain(&self) -> String {
+        self.text.replace("\r\n", "\n")
+    }
+
+    fn with_own_line_ends(&self, text: &str) -> String {
+        let line_feeds = self.text.matches('\n').count();
+        match self.text.matches("\r\n").count() * 2 {
+            _ if line_feeds == 0 => text.to_owned(),
+            twice_crlf if twice_crlf > line_feeds => text.replace("\r\n", "\n").replace('\n', "\r\n"),
+            _ => text.replace("\r\n", "\n"),
+        }
+    }
+
+    fn encode(&self, text: &str) -> Result<Vec<u8>, String> {
+        let text = if self.has_bom { format!("\u{feff}{text}") } else { text.to_owned() };
+        // encoding_rs reads UTF-16 but does not write it.
+        match self.encoding {
+            encoding if encoding == UTF_16LE => Ok(text.encode_utf16().flat_map(u16::to_le_bytes).collect()),
+            encoding if encoding == UTF_16BE => Ok(text.encode_utf16().flat_map(u16::to_be_bytes).collect()),
+            encoding => match encoding.encode(&text) {
+                (bytes, _, false) => Ok(bytes.into_owned()),
+                _ => Err(format!("the file is in {}, which cannot hold some of the new characters", encoding.name())),
+            },
+        }
+    }
+
+    /// New content in this file's encoding and line ends.
+    pub fn rewritten(&self, content: &str) -> Result<Vec<u8>, String> {
+        self.encode(&self.with_own_line_ends(content))
+    }
+
+    /// The file with `old` replaced, and everything else, mixed line ends included, left as it was.
+    pub fn edited(&self, old: &str, new: &str, everywhere: bool) -> Result<Vec<u8>, String> {
+        if self.is_lossy {
+            return Err(format!("the file is not valid {}, so an edit would damage it", self.encoding.name()));
+        }
+        let (plain, old, new) = (self.plain(), old.replace("\r\n", "\n"), self.with_own_line_ends(new));
+        let starts: Vec<usize> = plain.match_indices(&old).map(|(start, _)| start).collect();
+        match starts.len() {
+            _ if old.is_empty() => return Err("old_text is empty".to_owned()),
+            0 => return Err("old_text is not in the file; read it and copy the text exactly".to_owned()),
+            2.. if !everywhere => return Err(format!("old_text occurs {} times; add more around it", starts.len())),
+            count if count.saturating_mul(new.len()) as u64 > super::MAX_FILE_BYTES => {
+                return Err("the result would be larger than 32 MiB".to_owned());
+            }
+            _ => {}
+        }
+        // Where in the plain text a carriage return was dropped.
+        let dropped: Vec<usize> = self.text.match_indices("\r\n").enumerate().map(|(n, (at, _))| at - n).collect();
+        let original = |at: usize| at + dropped.partition_point(|&gap| gap < at);
+        let (mut edited, mut copied) = (String::with_capacity(self.text.len()), 0);
+        for start in starts {
+            edited.extend([&self.text[copied..original(start)], &new]);
+            copied = original(start + old.len());
+        }
+        self.encode(&(edited + &self.text[copied..]))
+    }
+}

@@ -1,0 +1,63 @@
+//! Standing permissions, and which of them an approval may offer.
+
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+
+use crate::action::Action;
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Grant {
+    /// Reading under a folder, and proposing changes there.
+    ReadFolder(PathBuf),
+    /// Reading and changing under a folder, unasked.
+    EditFolder(PathBuf),
+}
+
+impl Grant {
+    pub fn folder(&self) -> Option<&Path> {
+        match self {
+            Self::ReadFolder(folder) | Self::EditFolder(folder) => Some(folder),
+        }
+    }
+
+    pub fn edits(&self, path: &Path) -> bool {
+        matches!(self, Self::EditFolder(folder) if path.starts_with(folder))
+    }
+
+    pub fn describe(&self) -> String {
+        match self {
+            Self::ReadFolder(folder) => format!("Read {}", folder.display()),
+            Self::EditFolder(folder) => format!("Change files under {} without asking", folder.display()),
+        }
+    }
+}
+
+#[derive(Debug, Clone)]
+pub struct Offer {
+    pub grant: Grant,
+    /// Whether it would hold in every conversation.
+    pub everywhere: bool,
+}
+
+impl Offer {
+    pub fn describe(&self) -> String {
+        format!("{}, {}", self.grant.describe(), if self.everywhere { "from now on" } else { "in this conversation" })
+    }
+}
+
+pub fn offers(action: &Action) -> Vec<Offer> {
+    let here = |grant| Offer { grant, everywhere: false };
+    let always = |grant| Offer { grant, everywhere: true };
+    match action {
+        Action::Look(_) => Vec::new(),
+        Action::OpenFolder { folder, .. } => {
+            vec![always(Grant::ReadFolder(folder.clone())), here(Grant::EditFolder(folder.clone()))]
+        }
+        Action::Files(files) => match files.common_folder().filter(|_| super::is_grantable(files)) {
+            Some(folder) => vec![here(Grant::EditFolder(folder.clone())), always(Grant::EditFolder(folder))],
+            None => Vec::new(),
+        },
+    }
+}

@@ -1,0 +1,97 @@
+//! The gate: the one place that decides what runs unasked, and the only maker of permits.
+
+mod grant;
+mod reach;
+
+use std::path::PathBuf;
+
+use reins_sandbox::files::{is_likely_secret, starts_programs};
+use reins_store::{ActionState, ConversationLock, Tx};
+
+pub use self::grant::{Grant, offers};
+pub use self::reach::Located;
+use crate::action::Action;
+use crate::files::{Change, FileAction};
+use crate::journal::Journaled;
+use crate::{Problem, ProblemCode, Result};
+
+/// Leave to run one action, once. It cannot be copied, and only this module can make one.
+pub struct Permit {
+    action: Action,
+}
+
+impl Permit {
+    pub fn action(&self) -> &Action {
+        &self.action
+    }
+
+    pub fn spend(self) -> Action {
+        self.action
+    }
+}
+
+/// Everything that the gate's decisions rest on.
+#[derive(Debug, Clone, Default)]
+pub struct Standing {
+    pub workspace: PathBuf,
+    pub grants: Vec<Grant>,
+    /// The user's own messages on this branch.
+    pub typed: Vec<String>,
+    pub skip_asks: bool,
+}
+
+impl Standing {
+    pub fn allows_unasked(&self, action: &Action) -> bool {
+        self.skip_asks
+            || match action {
+                Action::Look(look) => !look.is_secret,
+                Action::OpenFolder { .. } => false,
+                Action::Files(files) => {
+                    is_grantable(files) && files.paths().all(|path| self.grants.iter().any(|grant| grant.edits(path)))
+                }
+            }
+    }
+
+    /// A permit for an action that changes nothing and needs no consent, and so needs no journal entry.
+    pub fn pass_read(&self, action: &Action) -> Option<Permit> {
+        let passes = !action.is_effect() && !matches!(action, Action::OpenFolder { .. }) && self.allows_unasked(action);
+        passes.then(|| Permit { action: action.clone() })
+    }
+}
+
+/// Spends an action's consent by moving it to `running`. The permit holds the journal's own copy of the action,
+/// and must not be used before the transaction commits.
+pub fn start(tx: &Tx, lock: &ConversationLock, id: &str) -> Result<Permit> {
+    if !tx.transition(lock, id, (ActionState::Pending, ActionState::Running), None)? {
+        return Err(Problem::new(ProblemCode::Conflict, format!("Action {id} is not approved and waiting to run.")));
+    }
+    Ok(Permit { action: Journaled::load(tx, id)?.staged.action })
+}
+
+fn is_grantable(files: &FileAction) -> bool {
+    file_warnings(files).is_empty()
+}
+
+fn file_warnings(files: &FileAction) -> Vec<String> {
+    let concerns = [
+        (files.paths().any(starts_programs), "This touches a file that can start programs or instruct an assistant."),
+        (files.paths().any(is_likely_secret), "This touches a file that is likely to hold a secret."),
+        (
+            files.changes.iter().any(|change| matches!(change, Change::Trash { .. })),
+            "Reins cannot undo this for what is too large to keep. That goes to the system's trash instead.",
+        ),
+    ];
+    concerns.into_iter().filter(|(applies, _)| *applies).map(|(_, warning)| warning.to_owned()).collect()
+}
+
+/// What the user should know before approving.
+pub fn warnings(action: &Action) -> Vec<String> {
+    match action {
+        Action::Look(look) | Action::OpenFolder { then: Some(look), .. } if look.is_secret => {
+            let name = look.place.path.display();
+            vec![format!("{name} is likely to hold a secret. Its text would go to the model's provider.")]
+        }
+        Action::Look(_) | Action::OpenFolder { .. } => Vec::new(),
+        Action::Files(files) => file_warnings(files),
+    }
+}

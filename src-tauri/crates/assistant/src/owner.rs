@@ -1,0 +1,222 @@
+//! Owning a conversation, and writing to it. The log and the journal change together, in one transaction, which
+//! is what gives every tool call exactly one result wherever a turn is cut.
+
+use std::time::Duration;
+
+use reins_store::{
+    ActionState, Consent, ConversationLock, EventId, Millis, NewAction, NewEvent, SnapshotLimits, Trust, Tx,
+};
+
+use crate::action::{Action, Outcome};
+use crate::core::{self, Core};
+use crate::files::{self, FileAction, Intent};
+use crate::journal::{Journaled, Receipt, Staged};
+use crate::log::{Branch, EVENT_VERSION, Event, Logged, REPLY_KIND, Step, encode, steps};
+use crate::phrase::{new_id, now};
+use crate::view::StepStatus;
+use crate::{Problem, ProblemCode, Result, untrusted};
+
+pub const UNDO_LIMITS: SnapshotLimits = SnapshotLimits { bytes: 2_000_000_000, age: 30 * 86_400_000 };
+pub const LOCK_POLL: Duration = Duration::from_millis(25);
+
+pub struct Owner<'a> {
+    core: &'a Core,
+    lock: ConversationLock,
+}
+
+impl<'a> Owner<'a> {
+    /// Takes a free conversation, and settles whatever its last owner left unfinished.
+    pub fn try_take(core: &'a Core, conversation: &str) -> Result<Option<Self>> {
+        let Some(lock) = core.store.try_lock(conversation)? else { return Ok(None) };
+        let owner = Self { core, lock };
+        owner.write(|writer| writer.recover())?;
+        Ok(Some(owner))
+    }
+
+    /// For quick changes. It waits out a reader, but not a turn.
+    pub fn take(core: &'a Core, id_or_name: &str) -> Result<Self> {
+        let id = core.conversation(id_or_name)?.id;
+        for _ in 0..20 {
+            if let Some(owner) = Self::try_take(core, &id)? {
+                return Ok(owner);
+            }
+            std::thread::sleep(LOCK_POLL);
+        }
+        Err(Problem::new(ProblemCode::Busy, "A turn is running in that conversation. Stop it, or wait for it to end."))
+    }
+
+    pub fn id(&self) -> &str {
+        self.lock.conversation()
+    }
+
+    /// Returns the work's value and the events that it appended.
+    pub fn write<T>(&self, work: impl FnOnce(&mut Writer) -> Result<T>) -> Result<(T, Vec<Logged>)> {
+        self.core.store.write(|tx| {
+            let head = core::conversation(tx, self.id())?.head;
+            let mut writer = Writer { tx, lock: &self.lock, core: self.core, head, appended: Vec::new() };
+            Ok((work(&mut writer)?, writer.appended))
+        })
+    }
+}
+
+pub struct Writer<'a> {
+    pub tx: &'a Tx<'a>,
+    pub lock: &'a ConversationLock,
+    core: &'a Core,
+    head: Option<EventId>,
+    appended: Vec<Logged>,
+}
+
+impl Writer<'_> {
+    pub fn append(&mut self, event: Event, trust: Trust) -> Result<EventId> {
+        self.append_at(now(), event, trust)
+    }
+
+    pub fn append_at(&mut self, time: Millis, event: Event, trust: Trust) -> Result<EventId> {
+        let body = (event != Event::Erased).then(|| encode(&event)).transpose()?;
+        let new = NewEvent { version: EVENT_VERSION, kind: event.kind(), trust, time, body: body.as_deref() };
+        let id = self.tx.append(self.lock, &new)?;
+        self.appended.push(Logged { id, parent: self.head.replace(id), time, trust, event });
+        Ok(id)
+    }
+
+    pub fn rewind_to(&mut self, head: Option<EventId>) -> Result<()> {
+        self.head = head;
+        Ok(self.tx.move_head(self.lock, head)?)
+    }
+
+    /// The branch back to the nearest event of a kind.
+    pub fn back_to(&self, kind: Option<&str>) -> Result<Branch> {
+        Branch::load(self.tx, self.head, u32::MAX, kind)
+    }
+
+    pub fn pending(&self) -> Result<Vec<Journaled>> {
+        Journaled::all_in(self.tx, self.lock.conversation(), ActionState::Pending)
+    }
+
+    /// Logs a call's result.
+    pub fn answer(&mut self, call: u32, tool: &str, action: Option<&str>, outcome: Outcome) -> Result<()> {
+        let Outcome { status, summary, content, trust, evidence, .. } = outcome;
+        let content = if trust == Trust::Untrusted { untrusted::wrap(&content) } else { content };
+        let (tool, action) = (tool.to_owned(), action.map(str::to_owned));
+        self.append(Event::Step(Step { call, tool, status, summary, content, action, evidence }), trust).map(drop)
+    }
+
+    /// Records an intent. Returns the action's id.
+    pub fn stage(&self, staged: &Staged, call: Option<(EventId, u32)>, consent: Option<Consent>) -> Result<String> {
+        let (id, time, action) = (new_id(), now(), &staged.action);
+        let (fingerprint, body) = (action.fingerprint(), encode(staged)?);
+        let new = NewAction {
+            id: &id,
+            call,
+            kind: action.kind(),
+            consent,
+            fingerprint: fingerprint.as_deref(),
+            time,
+            body: &body,
+        };
+        self.tx.stage(self.lock, &new)?;
+        self.keep_snapshots(&id, action.planned_changes())?;
+        Ok(id)
+    }
+
+    fn keep_snapshots(&self, action: &str, changes: &[files::Change]) -> Result<()> {
+        let time = now();
+        Ok(changes
+            .iter()
+            .flat_map(files::Change::snapshots)
+            .try_for_each(|hash| self.tx.use_snapshot(action, hash, time))?)
+    }
+
+    /// Ends an action in the journal alone.
+    pub fn close(&self, entry: &Journaled, from: ActionState, outcome: &Outcome) -> Result<()> {
+        let receipt = encode(&Receipt { summary: outcome.summary.clone(), changes: outcome.changes.clone() })?;
+        if !self.tx.transition(self.lock, &entry.id, (from, outcome.status.into()), Some(&receipt))? {
+            return Err(Problem::new(
+                ProblemCode::Conflict,
+                format!("Action {} is no longer {}.", entry.id, from.word()),
+            ));
+        }
+        tracing::info!(action = entry.id, kind = entry.staged.action.kind(), status = ?outcome.status, "action ended");
+        if !outcome.changes.is_empty() {
+            self.keep_snapshots(&entry.id, &outcome.changes)?;
+            self.tx.prune_snapshots(UNDO_LIMITS, now())?;
+        }
+        if outcome.status == StepStatus::Done { self.mark_undone_by(entry, true) } else { Ok(()) }
+    }
+
+    /// An undo that holds makes its subject undone. If that was itself an undo, its own subject holds again.
+    fn mark_undone_by(&self, undo: &Journaled, holds: bool) -> Result<()> {
+        let Action::Files(FileAction { intent: Intent::Undo { of, was, .. }, .. }) = &undo.staged.action else {
+            return Ok(());
+        };
+        let states = if holds { (*was, ActionState::Undone) } else { (ActionState::Undone, *was) };
+        self.tx.transition(self.lock, of, states, None)?;
+        self.mark_undone_by(&Journaled::load(self.tx, of)?, !holds)
+    }
+
+    /// Ends an action, and answers the call that proposed it.
+    pub fn finish(&mut self, entry: &Journaled, from: ActionState, outcome: Outcome) -> Result<()> {
+        self.close(entry, from, &outcome)?;
+        match entry.call {
+            Some((_, call)) => self.answer(call, &entry.staged.tool, Some(&entry.id), outcome),
+            None => Ok(()),
+        }
+    }
+
+    pub fn decline(&mut self, entry: &Journaled, why: &str) -> Result<()> {
+        let outcome = Outcome::new(StepStatus::Declined, format!("Declined: {}", entry.title()));
+        self.finish(entry, ActionState::Pending, outcome.telling_model(&format!("{why} Nothing was done.")))
+    }
+
+    pub fn decline_pending(&mut self, why: &str) -> Result<()> {
+        self.pending()?.iter().try_for_each(|entry| self.decline(entry, why))
+    }
+
+    /// Gives a result to each call of the last reply that has none and waits for nobody.
+    fn answer_the_rest(&mut self) -> Result<()> {
+        let round = self.back_to(Some(REPLY_KIND))?;
+        let Some(Event::Reply(made)) = round.events().next() else { return Ok(()) };
+        let waiting = self.pending()?.into_iter().filter_map(|entry| entry.call).map(|(_, call)| call);
+        let settled: Vec<u32> = steps(&round.0).map(|step| step.call).chain(waiting).collect();
+        for (index, call) in (0..).zip(&made.reply.calls).filter(|(index, _)| !settled.contains(index)) {
+            self.answer(
+                index,
+                &call.name,
+                None,
+                Outcome::failed(&call.name, "the turn was interrupted, and it changed nothing"),
+            )?;
+        }
+        Ok(())
+    }
+
+    /// Leaves nothing open in a round that will not go on.
+    pub fn settle_cut_round(&mut self) -> Result<()> {
+        self.recover()?;
+        self.decline_pending("The turn was stopped first.")
+    }
+
+    fn recover(&mut self) -> Result<()> {
+        for entry in Journaled::all_in(self.tx, self.lock.conversation(), ActionState::Running)? {
+            let action = &entry.staged.action;
+            let outcome = if action.is_effect() {
+                let summary =
+                    format!("{}: Reins stopped while doing this, so it may or may not have happened", entry.title());
+                let changes = files::already_made(self.core.disk(), action.planned_changes());
+                Outcome { changes, ..Outcome::new(StepStatus::Unknown, summary) }
+                    .telling_model("Do not repeat it unasked.")
+            } else {
+                Outcome::failed(&entry.title(), "the turn was interrupted")
+            };
+            self.finish(&entry, ActionState::Running, outcome)?;
+        }
+        // Nobody is about to run what was approved before the crash, so it goes back to the user.
+        let pending = self.pending()?;
+        if pending.first().is_some_and(|next| next.consent.is_some()) {
+            for entry in &pending {
+                self.tx.set_consent(self.lock, &entry.id, None)?;
+            }
+        }
+        self.answer_the_rest()
+    }
+}

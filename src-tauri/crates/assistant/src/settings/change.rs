@@ -1,0 +1,82 @@
+//! Changing and resetting settings.
+
+use super::fields::*;
+use super::kind::{Kind, expand_home};
+use super::{Key, Settings, bad, existing_folder, file, parse_key};
+use crate::Result;
+
+impl Settings {
+    fn editable(&self, name: &str) -> Result<Key> {
+        let (field, backend) = parse_key(name)?;
+        let key = Key { field, backend: backend.unwrap_or_else(|| self.backend()) };
+        if self.pinned(key).is_some() {
+            return Err(bad(format!("{name} is pinned by {}. Unset that variable to change it.", field.variable)));
+        }
+        Ok(key)
+    }
+
+    /// An empty value restores the default.
+    pub fn set(mut self, name: &str, typed: &str) -> Result<()> {
+        let key = self.editable(name)?;
+        let field = key.field;
+        let parse = || field.kind.parse(typed).map_err(|expected| bad(format!("{name} must be {expected}.")));
+        let mut value = (!typed.trim().is_empty()).then(parse).transpose()?;
+        if field.kind == Kind::Secret {
+            return self.set_secret(key, typed.trim());
+        }
+        if field == SEARCH_BACKEND {
+            self.check_search_backend(typed.trim())?;
+        }
+        if let (Kind::Folder, Some(value)) = (field.kind, &mut value) {
+            *value = existing_folder(&expand_home(typed.trim(), &self.sources.home))?.to_string_lossy().into();
+        }
+        if field == BACKEND {
+            self.leave_values_with_their_backend();
+        }
+        let names = self.stored_names(key);
+        self.stored.retain(|name, _| !names.contains(name));
+        self.stored.extend(names.into_iter().next().zip(value));
+        file::write_json(&self.sources.file, &self.stored)
+    }
+
+    fn leave_values_with_their_backend(&mut self) {
+        let backend = self.file_backend();
+        for field in PER_BACKEND {
+            if let Some(value) = self.stored.remove(field.key) {
+                self.stored.insert(Key { field, backend }.qualified_name(), value);
+            }
+        }
+    }
+
+    fn set_secret(&self, key: Key, secret: &str) -> Result<()> {
+        let (vault, name, storage) = (&self.sources.vault, self.secret_name(key), self.text(SECRET_STORAGE));
+        if secret.is_empty() {
+            vault.forget(&name)
+        } else if storage == "environment" {
+            let variable = key.field.variable;
+            Err(bad(format!("Secrets are only read from the environment. Set {variable}, or change secretStorage.")))
+        } else if key.field == API_KEY && !super::fields_of(key.backend).contains(&API_KEY) {
+            Err(bad(format!("{} takes no apiKey. Set llmBackend first.", key.backend.label())))
+        } else if key.field == SMTP_PASS && !self.is_set(SMTP_HOST) {
+            Err(bad("Set smtpHost first: a password is saved for one server."))
+        } else {
+            vault.save(&name, secret, &storage)
+        }
+    }
+}
+
+impl super::Sources {
+    /// Keeps two programs from overwriting each other's change.
+    pub fn change(&self, work: impl FnOnce() -> Result<()>) -> Result<()> {
+        let path = self.file.with_file_name("config.lock");
+        let lock = std::fs::File::create(&path).and_then(|file| file.lock().map(|()| file));
+        let _held = lock.map_err(|error| crate::Problem::file(&path, error))?;
+        work()
+    }
+
+    /// Restores every default and forgets every saved secret. Works on a file that does not validate.
+    pub fn reset_all(&self) -> Result<()> {
+        file::write_json(&self.file, &serde_json::Map::new())?;
+        self.vault.names()?.iter().try_for_each(|name| self.vault.forget(name))
+    }
+}

@@ -1,0 +1,104 @@
+//! The table of settings. Validation, the settings panel and `reins config` are all driven by it.
+
+use super::kind::Kind;
+use crate::view::SettingGroup::{self, General, Mail, Model, Safety, Shell, Web};
+
+#[derive(Debug, PartialEq)]
+pub struct Field {
+    pub key: &'static str,
+    pub variable: &'static str,
+    pub group: SettingGroup,
+    pub kind: Kind,
+    pub default: &'static str,
+    pub label: &'static str,
+    pub help: &'static str,
+}
+
+macro_rules! fields {
+    ($($name:ident = $key:literal, $variable:literal, $group:expr, $kind:expr, $default:literal,
+        $label:literal, $help:literal;)+) => {
+        $(pub const $name: &Field = &Field {
+            key: $key, variable: $variable, group: $group, kind: $kind, default: $default, label: $label, help: $help,
+        };)+
+        pub const ALL: &[&Field] = &[$($name),+];
+    };
+}
+
+const SECRET_STORES: &[(&str, &str)] = &[
+    ("keychain", "System keychain"),
+    ("environment", "Environment variables only"),
+    ("memory", "Memory, until Reins quits"),
+    ("file", "A file that only you can read"),
+];
+const SEARCH_BACKENDS: &[(&str, &str)] =
+    &[("ddg", "DuckDuckGo"), ("brave", "Brave"), ("exa", "Exa"), ("searxng", "SearXNG")];
+const MAIL_PROVIDERS: &[(&str, &str)] = &[("smtp", "SMTP"), ("resend", "Resend")];
+
+fields! {
+    BACKEND = "llmBackend", "ASSISTANT_LLM_BACKEND", Model, Kind::Backend, "builtin",
+        "Back end", "Where conversations get their model, unless you pick another for one.";
+    MODEL = "model", "ASSISTANT_MODEL", Model, Kind::Text, "",
+        "Model", "Leave it empty for the back end's default.";
+    BASE_URL = "baseUrl", "ASSISTANT_BASE_URL", Model, Kind::Url, "",
+        "Address", "The server's base URL.";
+    API_KEY = "apiKey", "ASSISTANT_API_KEY", Model, Kind::Secret, "",
+        "API key", "Sent only to the host that it was saved for.";
+    PROXY_URL = "proxyUrl", "ASSISTANT_PROXY_URL", Model, Kind::Url, "http://localhost:8787",
+        "Proxy address", "The base URL of the proxy back end.";
+    PROXY_TOKEN = "authToken", "ASSISTANT_PROXY_TOKEN", Model, Kind::Secret, "",
+        "Proxy token", "Sent only to the host that it was saved for.";
+
+    WORKSPACE = "workspaceRoot", "ASSISTANT_WORKSPACE_DIR", General, Kind::Folder, "",
+        "Workspace", "The folder that new conversations may read, and change with your approval.";
+    SECRET_STORAGE = "secretStorage", "ASSISTANT_SECRET_STORAGE", General, Kind::Choice(SECRET_STORES), "keychain",
+        "Keep new secrets in", "Where keys and passwords go when you save them.";
+
+    ENABLE_WEB = "enableWeb", "ASSISTANT_ENABLE_WEB", Web, Kind::Switch, "false",
+        "Search and read the web", "Queries go to the search provider.";
+    SEARCH_BACKEND = "searchBackend", "ASSISTANT_SEARCH_BACKEND", Web, Kind::Choice(SEARCH_BACKENDS), "ddg",
+        "Search provider", "If it fails, the others that you set up are tried.";
+    BRAVE_KEY = "braveApiKey", "BRAVE_SEARCH_API_KEY", Web, Kind::Secret, "",
+        "Brave key", "Needed to search with Brave.";
+    EXA_KEY = "exaApiKey", "EXA_API_KEY", Web, Kind::Secret, "",
+        "Exa key", "Needed to search with Exa.";
+    SEARXNG_URL = "searxngUrl", "ASSISTANT_SEARXNG_URL", Web, Kind::Url, "",
+        "SearXNG address", "The instance must have its JSON format switched on.";
+    PRIVATE_HOSTS = "webPrivateHosts", "ASSISTANT_WEB_PRIVATE_HOSTS", Web, Kind::HostsWithPorts, "",
+        "Private hosts", "Hosts on this machine or network that may be fetched, as host:port, separated by commas.";
+    BATCH_ASK_ABOVE = "batchAskAboveCalls", "ASSISTANT_BATCH_ASK_ABOVE_CALLS", Web, Kind::Number(1, 10_000), "40",
+        "Ask before research of more than", "Projected model calls for a look-up over a list.";
+    BATCH_CEILING = "batchMaxCalls", "ASSISTANT_BATCH_MAX_CALLS", Web, Kind::Number(1, 10_000), "150",
+        "Most research calls in a turn", "Items left over are reported as not checked.";
+
+    ENABLE_SHELL = "enableShell", "ASSISTANT_ENABLE_SHELL", Shell, Kind::Switch, "false",
+        "Run commands", "Each command asks first, and runs in a sandbox where there is one.";
+    SHELL_TIMEOUT = "shellTimeoutMs", "ASSISTANT_SHELL_TIMEOUT_MS", Shell, Kind::Number(1, 86_400_000), "30000",
+        "Time limit", "In milliseconds. A command and all its children are killed after this.";
+    SHELL_HOSTS = "shellNetworkAllowlist", "ASSISTANT_SHELL_NETWORK_ALLOWLIST", Shell, Kind::Hosts, "",
+        "Allowed hosts", "Hosts that commands may reach, subdomains included, separated by commas.";
+
+    ENABLE_EMAIL = "enableEmail", "ASSISTANT_ENABLE_EMAIL", Mail, Kind::Switch, "false",
+        "Send mail", "Every message is shown to you whole before it is sent.";
+    EMAIL_PROVIDER = "emailProvider", "ASSISTANT_EMAIL_PROVIDER", Mail, Kind::Choice(MAIL_PROVIDERS), "smtp",
+        "Send through", "Your mail account's SMTP server, or the Resend service.";
+    EMAIL_FROM = "emailFrom", "ASSISTANT_EMAIL_FROM", Mail, Kind::Text, "",
+        "From", "Your address, with or without your name.";
+    SMTP_HOST = "smtpHost", "ASSISTANT_SMTP_HOST", Mail, Kind::Text, "",
+        "SMTP server", "TLS is required, except to this machine.";
+    SMTP_PORT = "smtpPort", "ASSISTANT_SMTP_PORT", Mail, Kind::Number(1, 65_535), "587",
+        "SMTP port", "465 for TLS; any other port uses STARTTLS.";
+    SMTP_USER = "smtpUser", "ASSISTANT_SMTP_USER", Mail, Kind::Text, "",
+        "SMTP user", "Usually your full address.";
+    SMTP_PASS = "smtpPass", "ASSISTANT_SMTP_PASS", Mail, Kind::Secret, "",
+        "SMTP password", "Often an app password. Sent only to the server that it was saved for.";
+    RESEND_KEY = "resendApiKey", "ASSISTANT_RESEND_API_KEY", Mail, Kind::Secret, "",
+        "Resend key", "Needed to send through Resend.";
+
+    CONFIRM_RISKY = "confirmRiskyRequests", "ASSISTANT_CONFIRM_RISKY_REQUESTS", Safety, Kind::Switch, "false",
+        "Confirm consequential requests", "Ask before a message about sending, paying, deleting or posting reaches a model.";
+    SKIP_PERMISSIONS = "dangerouslySkipPermissions", "ASSISTANT_DANGEROUSLY_SKIP_PERMISSIONS", Safety, Kind::Switch, "false",
+        "Skip every approval", "Dangerous: anything that the assistant reads could make it act in your name.";
+}
+
+/// Each back end has its own value for these.
+pub const PER_BACKEND: [&Field; 3] = [MODEL, BASE_URL, API_KEY];

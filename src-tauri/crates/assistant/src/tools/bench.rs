@@ -1,0 +1,80 @@
+//! What tools have at hand while one round of calls is prepared.
+
+use std::collections::HashMap;
+use std::path::PathBuf;
+
+use reins_sandbox::files::{FileError, LastLink};
+
+use crate::Problem;
+use crate::files::{Content, Disk, Draft, Origin, Place};
+use crate::gate::{Located, Standing};
+use crate::settings::Settings;
+
+pub struct Bench<'a> {
+    pub disk: Disk<'a>,
+    pub settings: &'a Settings,
+    pub standing: &'a Standing,
+    /// The hash of each file as the model last saw it.
+    pub seen: HashMap<PathBuf, String>,
+    pub draft: Draft,
+}
+
+#[derive(Debug)]
+pub enum Refusal {
+    /// The reason, for the model.
+    Because(String),
+    /// The user named this folder, and has to open it first.
+    NeedsFolder(PathBuf),
+}
+
+impl From<FileError> for Refusal {
+    fn from(error: FileError) -> Self {
+        let hint = match error {
+            FileError::Outside(_) => ". If the user types that folder's path, they will be asked to open it",
+            _ => "",
+        };
+        Self::Because(format!("{error}{hint}"))
+    }
+}
+
+impl From<serde_json::Error> for Refusal {
+    fn from(error: serde_json::Error) -> Self {
+        Self::Because(format!("its arguments are wrong: {error}"))
+    }
+}
+
+impl From<Problem> for Refusal {
+    fn from(problem: Problem) -> Self {
+        Self::Because(problem.message)
+    }
+}
+
+impl From<String> for Refusal {
+    fn from(reason: String) -> Self {
+        Self::Because(reason)
+    }
+}
+
+impl Bench<'_> {
+    /// Runs one preparation. If it is refused, later ones do not build on it.
+    pub fn attempt<T>(&mut self, prepare: impl FnOnce(&mut Self) -> Result<T, Refusal>) -> Result<T, Refusal> {
+        let mark = self.draft.mark();
+        prepare(self).inspect_err(|_| self.draft.rewind(mark))
+    }
+
+    /// A place that may be changed. Nothing is read from a folder that is not open yet.
+    pub fn target(&self, spelled: &str, last: LastLink) -> Result<Place, Refusal> {
+        match self.standing.locate(self.disk.policy, spelled, last)? {
+            Located::Reachable(place) => Ok(place),
+            Located::Offered(place) => Err(Refusal::NeedsFolder(place.root)),
+        }
+    }
+
+    /// What will be at `place` when the round's earlier changes are made.
+    pub fn content(&self, place: &Place, hash_up_to: u64) -> Result<Content, FileError> {
+        match self.draft.origin(place) {
+            Origin::Drafted(content) => Ok(content),
+            Origin::Disk(source) => self.disk.content(&source, hash_up_to),
+        }
+    }
+}

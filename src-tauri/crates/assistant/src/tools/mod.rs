@@ -1,0 +1,156 @@
+//! The tools that the model is offered. A tool turns arguments into an [`Action`] and has no way to run it.
+
+mod arguments;
+mod bench;
+mod look;
+mod organize;
+mod write;
+
+use reins_models::{Arguments, ToolCall, ToolSpec};
+use serde_json::{Map, Value, json};
+
+pub use self::bench::{Bench, Refusal};
+use crate::action::{Action, Outcome};
+use crate::core::Core;
+use crate::settings::{Field, Settings};
+use crate::view::{Edit, StepStatus};
+
+const FIND: &str = "find_tools";
+const CALL: &str = "call_tool";
+
+pub struct Tool {
+    pub name: &'static str,
+    description: &'static str,
+    parameters: fn() -> Value,
+    /// A rare tool stays out of the prompt, and is reached through `find_tools` and `call_tool`.
+    is_rare: bool,
+    switch: Option<&'static Field>,
+    prepare: fn(&mut Bench, Value) -> Result<Action, Refusal>,
+}
+
+const TOOLS: &[Tool] = &[
+    look::READ_FILE,
+    look::LIST_DIRECTORY,
+    look::SEARCH_FILES,
+    write::WRITE_FILE,
+    write::EDIT_FILE,
+    organize::MOVE_FILES,
+    organize::DELETE_FILES,
+];
+
+impl Tool {
+    fn is_on(&self, settings: &Settings) -> bool {
+        self.switch.is_none_or(|switch| settings.is_on(switch))
+    }
+
+    fn spec(&self) -> ToolSpec {
+        ToolSpec {
+            name: self.name.to_owned(),
+            description: self.description.to_owned(),
+            parameters: (self.parameters)(),
+        }
+    }
+}
+
+pub fn enabled(settings: &Settings) -> impl Iterator<Item = &'static Tool> {
+    TOOLS.iter().filter(|tool| tool.is_on(settings))
+}
+
+fn object(required: &[&str], properties: Value) -> Value {
+    json!({ "type": "object", "properties": properties, "required": required })
+}
+
+pub fn specs(settings: &Settings) -> Vec<ToolSpec> {
+    let (rare, common): (Vec<&Tool>, Vec<&Tool>) = enabled(settings).partition(|tool| tool.is_rare);
+    let rare: Vec<&str> = rare.iter().map(|tool| tool.name).collect();
+    let find = ToolSpec {
+        name: FIND.to_owned(),
+        description: format!("Look up the parameters of more tools: {}.", rare.join(", ")),
+        parameters: object(&["query"], json!({ "query": { "type": "string" } })),
+    };
+    let call = ToolSpec {
+        name: CALL.to_owned(),
+        description: format!("Call a tool that {FIND} returned."),
+        parameters: object(
+            &["name", "arguments"],
+            json!({ "name": { "type": "string" }, "arguments": { "type": "object" } }),
+        ),
+    };
+    common.into_iter().map(Tool::spec).chain([find, call]).collect()
+}
+
+/// Tells the model which switch to name when a request needs a tool that is off.
+pub fn switched_off_note(settings: &Settings) -> String {
+    let mut switches: Vec<&Field> =
+        TOOLS.iter().filter(|tool| !tool.is_on(settings)).filter_map(|tool| tool.switch).collect();
+    switches.dedup();
+    let off: Vec<String> =
+        switches.iter().map(|switch| format!("{} ({})", switch.label.to_lowercase(), switch.key)).collect();
+    if off.is_empty() {
+        return String::new();
+    }
+    format!("\nSwitched off: {}. If a request needs one, name its setting to the user.", off.join(", "))
+}
+
+pub enum Prepared {
+    Action(Action),
+    /// There is nothing to run.
+    Answered(Outcome),
+}
+
+/// Returns the name of the tool that was meant, with what it prepared.
+pub fn prepare(bench: &mut Bench, call: &ToolCall) -> (String, Prepared) {
+    let refused = |name: &str, reason: &str| (name.to_owned(), Prepared::Answered(Outcome::failed(name, reason)));
+    let Arguments::Object(given) = &call.arguments else {
+        return refused(
+            &call.name,
+            "its arguments were cut off or are not a JSON object. Nothing was run; send them again",
+        );
+    };
+    let (name, given) = match call.name.as_str() {
+        FIND => return (FIND.to_owned(), Prepared::Answered(find(bench.settings, given))),
+        CALL => match arguments::inner_call(given) {
+            Some(inner) => inner,
+            None => return refused(CALL, "it takes a name and an arguments object"),
+        },
+        name => (name, given.clone()),
+    };
+    let Some(tool) = TOOLS.iter().find(|tool| tool.name == name) else {
+        let names: Vec<&str> = enabled(bench.settings).map(|tool| tool.name).collect();
+        return refused(name, &format!("there is no such tool. There are: {}", names.join(", ")));
+    };
+    if let Some(switch) = tool.switch.filter(|_| !tool.is_on(bench.settings)) {
+        return refused(name, &format!("it is switched off. The user can turn on {} in the settings", switch.key));
+    }
+    match bench.attempt(|bench| (tool.prepare)(bench, arguments::repaired(given, &(tool.parameters)()))) {
+        Ok(action) => (name.to_owned(), Prepared::Action(action)),
+        Err(Refusal::NeedsFolder(folder)) => {
+            (name.to_owned(), Prepared::Action(Action::OpenFolder { folder, then: None }))
+        }
+        Err(Refusal::Because(reason)) => refused(name, &reason),
+    }
+}
+
+/// The user's version of a prepared action. All that they did not edit stays bound as it was.
+pub fn edited(core: &Core, action: &Action, edit: &Edit) -> Result<Action, Refusal> {
+    match (action, edit) {
+        (Action::Files(action), Edit::Write { content }) => write::rewrite(core.disk(), action, content),
+        _ => Err("it does not fit this kind of action".to_owned().into()),
+    }
+}
+
+fn find(settings: &Settings, given: &Map<String, Value>) -> Outcome {
+    let query = given.get("query").and_then(Value::as_str).unwrap_or_default().to_lowercase();
+    let words: Vec<&str> =
+        query.split(|c: char| !c.is_alphanumeric() && c != '_').filter(|word| word.len() > 2).collect();
+    let rare: Vec<&Tool> = enabled(settings).filter(|tool| tool.is_rare).collect();
+    let matching: Vec<&Tool> =
+        rare.iter().copied().filter(|tool| words.iter().any(|word| tool.name.contains(word))).collect();
+    let found = if matching.is_empty() { rare } else { matching };
+    let names: Vec<&str> = found.iter().map(|tool| tool.name).collect();
+    let specs: Vec<ToolSpec> = found.into_iter().map(Tool::spec).collect();
+    Outcome {
+        content: json!(specs).to_string(),
+        ..Outcome::new(StepStatus::Done, format!("Loaded {}", names.join(", ")))
+    }
+}

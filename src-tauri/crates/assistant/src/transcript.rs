@@ -1,0 +1,74 @@
+//! The log as the user reads it.
+
+use reins_models::Arguments;
+use reins_store::Tx;
+
+use crate::journal::Journaled;
+use crate::log::{Event, Halt, Logged, ModelReply};
+use crate::phrase::{dollars, rfc3339};
+use crate::turn::MAX_ROUNDS;
+use crate::view::{CallView, Entry, HaltEntry, Id, NoticeEntry, ReplyEntry, StepEntry, UserEntry};
+use crate::{Result, untrusted, visible_line};
+
+pub fn entries(tx: &Tx, events: &[Logged]) -> Result<Vec<Entry>> {
+    events.iter().filter_map(|logged| entry(tx, logged).transpose()).collect()
+}
+
+fn entry(tx: &Tx, logged: &Logged) -> Result<Option<Entry>> {
+    let (id, time) = (Id(logged.id), rfc3339(logged.time));
+    Ok(Some(match &logged.event {
+        Event::Context { .. } | Event::Prefix(_) | Event::Forked { .. } => return Ok(None),
+        Event::User { text } => Entry::User(UserEntry { id, time, text: Some(text.clone()) }),
+        Event::Erased => Entry::User(UserEntry { id, time, text: None }),
+        Event::Notice { text } => Entry::Notice(NoticeEntry { id, text: text.clone() }),
+        Event::Reply(made) => Entry::Reply(ReplyEntry {
+            id,
+            time,
+            text: made.reply.text.clone(),
+            thinking: made.reply.thinking.clone(),
+            calls: made.reply.calls.iter().map(call_view).collect(),
+            backend: made.backend,
+            model: made.model.clone(),
+            usage: made.reply.usage,
+            footer: made.is_answer().then(|| footer(made)),
+        }),
+        Event::Step(step) => {
+            let journaled = step.action.as_deref().map(|id| Journaled::find(tx, id)).transpose()?.flatten();
+            Entry::Step(StepEntry {
+                id,
+                tool: visible_line(&step.tool).into_owned(),
+                status: step.status,
+                summary: visible_line(&step.summary).into_owned(),
+                detail: untrusted::unwrap(&step.content).to_owned(),
+                action: journaled.map(|entry| entry.view(tx)).transpose()?,
+                findings: step.evidence.findings.clone(),
+            })
+        }
+        Event::Halt { reason, partial } => {
+            let (message, problem) = match reason {
+                Halt::Cancelled => ("Stopped.".to_owned(), None),
+                Halt::StepLimit => (format!("Paused after {MAX_ROUNDS} rounds of tools. Retry to carry on."), None),
+                Halt::Failed(problem) => (problem.message.clone(), Some(problem.clone())),
+            };
+            Entry::Halt(HaltEntry { id, message, problem, partial: partial.clone() })
+        }
+    }))
+}
+
+fn call_view(call: &reins_models::ToolCall) -> CallView {
+    let arguments = match call.arguments.clone() {
+        Arguments::Object(fields) => fields.into(),
+        Arguments::Unreadable(raw) => raw.into(),
+    };
+    CallView { name: call.name.clone(), arguments }
+}
+
+fn footer(made: &ModelReply) -> String {
+    let cost = match (made.turn.unpriced_calls, made.reply.usage.and_then(|usage| usage.reported_usd)) {
+        (1.., _) => "cost unknown".to_owned(),
+        (0, None) if made.turn.usd > 0.0 => format!("about {}", dollars(made.turn.usd)),
+        _ => dollars(made.turn.usd),
+    };
+    let model = made.model.rsplit(['/', '\\']).next().filter(|_| made.model.ends_with(".gguf")).unwrap_or(&made.model);
+    format!("{} · {cost} · {:.1} s", visible_line(model), f64::from(made.turn.milliseconds) / 1000.0)
+}

@@ -1,0 +1,61 @@
+//! How a turn stands, read from the log and the journal.
+
+use super::Turn;
+use crate::journal::{self, Journaled};
+use crate::log::{Event, Halt, Logged, replies, steps};
+use crate::view::{ActionView, Risk, Spend, TurnResult, TurnStatus};
+use crate::{Problem, ProblemCode, Result};
+
+pub(super) fn spend(turn: &[Logged]) -> Spend {
+    replies(turn).fold(Spend::default(), |total, made| total + made.spend)
+}
+
+/// The result for a caller whose turn never began.
+pub fn unstarted(conversation: &str) -> TurnResult {
+    TurnResult {
+        status: TurnStatus::Stopped,
+        reply: String::new(),
+        conversation: conversation.to_owned(),
+        risk_level: Risk::Low,
+        pending: Vec::new(),
+        receipts: Vec::new(),
+        error: None,
+        spend: Spend::default(),
+    }
+}
+
+impl TurnResult {
+    pub(crate) fn failed(self, problem: Problem) -> Self {
+        let status =
+            if problem.code == ProblemCode::NeedsDownload { TurnStatus::Escalated } else { TurnStatus::Failed };
+        Self { status, error: Some(problem), ..self }
+    }
+}
+
+impl Turn<'_> {
+    pub fn result(&self) -> Result<TurnResult> {
+        let turn = self.branch.last_turn();
+        let (pending, receipts) = self.core.store.read(|tx| {
+            let ended = steps(turn).filter_map(|step| Journaled::find(tx, step.action.as_deref()?).transpose());
+            let receipts = ended.map(|entry| entry?.view(tx)).collect::<Result<Vec<ActionView>>>()?;
+            Ok::<_, Problem>((journal::approvals(tx, self.owner.id())?, receipts))
+        })?;
+        let risks = pending.iter().map(|approval| &approval.action).chain(&receipts).map(|action| action.risk);
+        let result = TurnResult {
+            reply: self.last_words(),
+            risk_level: risks.max().unwrap_or_default(),
+            pending,
+            receipts,
+            spend: spend(turn),
+            ..unstarted(self.owner.id())
+        };
+        let status = match self.branch.last_move().map(|logged| &logged.event) {
+            _ if !result.pending.is_empty() => TurnStatus::NeedsApproval,
+            _ if self.branch.is_answered() => TurnStatus::Ok,
+            Some(Event::Halt { reason: Halt::Failed(problem), .. }) => return Ok(result.failed(problem.clone())),
+            Some(Event::Halt { reason: Halt::StepLimit, .. }) => TurnStatus::Escalated,
+            _ => TurnStatus::Stopped,
+        };
+        Ok(TurnResult { status, ..result })
+    }
+}

@@ -1,0 +1,16 @@
+//! What the core reports. Interfaces draw these and work nothing out themselves. Times are RFC 3339.
+
+mod action;
+mod conversation;
+mod setup;
+mod turn;
+
+pub use action::*;
+pub use conversation::*;
+pub use setup::*;
+pub use turn::*;
+
+/// The number of a transcript entry, queued message or grant.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, serde::Serialize, serde::Deserialize, specta::Type)]
+#[serde(transparent)]
+pub struct Id(#[specta(type = specta_typescript::Number)] pub i64);
