@@ -3,13 +3,16 @@
 
 use std::path::PathBuf;
 
-use reins_store::{ActionState, Trust};
+use reins_store::{ActionState, EventId, Trust, content_hash};
 use serde::{Deserialize, Serialize};
 
 use crate::files::{Change, FileAction, Intent, Look, Paths, undo_fingerprint};
 use crate::log::Evidence;
+use crate::mail::{MAIL_KIND, Outgoing};
+use crate::shell::Command;
 use crate::view::{Fact, Preview, Risk, StepStatus};
-use crate::visible;
+use crate::web::{Fetch, Research, search_title};
+use crate::{untrusted, visible};
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -21,6 +24,18 @@ pub enum Action {
         then: Option<Look>,
     },
     Files(FileAction),
+    Command(Command),
+    Mail(Outgoing),
+    Search {
+        query: String,
+    },
+    Fetch(Fetch),
+    Research(Research),
+    /// Passes the user's latest messages, which end at `last`, to the model.
+    Request {
+        last: EventId,
+        messages: usize,
+    },
 }
 
 impl Action {
@@ -29,19 +44,30 @@ impl Action {
             Self::Look(_) => "read",
             Self::OpenFolder { .. } => "folder",
             Self::Files(action) => action.kind(),
+            Self::Command(_) => "shell",
+            Self::Mail(_) => MAIL_KIND,
+            Self::Search { .. } => "search",
+            Self::Fetch(_) => "fetch",
+            Self::Research(_) => "batch",
+            Self::Request { .. } => "request",
         }
     }
 
     pub fn risk(&self) -> Risk {
         match self {
-            Self::Look(_) | Self::OpenFolder { .. } => Risk::Low,
             Self::Files(_) => Risk::Medium,
+            Self::Command(_) | Self::Mail(_) => Risk::High,
+            _ => Risk::Low,
         }
     }
 
-    /// Whether it changes anything. An effect is always journaled before it runs.
     pub fn is_effect(&self) -> bool {
         self.risk() > Risk::Low
+    }
+
+    /// Whether it may skip the journal when nobody has to be asked.
+    pub fn is_plain_read(&self) -> bool {
+        matches!(self, Self::Look(_) | Self::Search { .. } | Self::Fetch(_))
     }
 
     pub fn title(&self, paths: &Paths) -> String {
@@ -49,6 +75,12 @@ impl Action {
             Self::Look(look) => look.title(paths),
             Self::OpenFolder { folder, .. } => format!("Open the folder {}", paths.show(folder)),
             Self::Files(action) => action.title(paths),
+            Self::Command(command) => command.title(),
+            Self::Mail(outgoing) => outgoing.title(),
+            Self::Search { query } => search_title(query),
+            Self::Fetch(fetch) => fetch.title(),
+            Self::Research(research) => research.title(),
+            Self::Request { .. } => "Pass this request to the model".to_owned(),
         }
     }
 
@@ -56,12 +88,24 @@ impl Action {
     pub fn fingerprint(&self) -> Option<String> {
         match self {
             Self::Files(FileAction { intent: Intent::Undo { of, .. }, .. }) => Some(undo_fingerprint(of)),
+            Self::Mail(outgoing) => Some(outgoing.fingerprint()),
+            Self::Command(Command { workspace, text, .. }) => {
+                Some(format!("command {}", content_hash(format!("{}\n{text}", workspace.display()).as_bytes())))
+            }
             _ => None,
         }
     }
 
     pub fn planned_changes(&self) -> &[Change] {
         if let Self::Files(action) = self { &action.changes } else { &[] }
+    }
+
+    /// The outcome of not running, or not finishing. Research keeps its table of items.
+    pub fn unfinished(&self, outcome: Outcome) -> Outcome {
+        match self {
+            Self::Research(research) => research.report(outcome.status).noting(&outcome.summary),
+            _ => outcome,
+        }
     }
 }
 
@@ -77,6 +121,8 @@ pub struct Outcome {
     /// The file changes that were really made.
     pub changes: Vec<Change>,
     pub evidence: Evidence,
+    /// An action that takes over the call, which then has no result yet.
+    pub next: Option<Box<Action>>,
 }
 
 impl Outcome {
@@ -84,7 +130,7 @@ impl Outcome {
     pub fn new(status: StepStatus, summary: impl Into<String>) -> Self {
         let summary = summary.into();
         let (changes, evidence) = Default::default();
-        Self { status, content: summary.clone(), summary, trust: Trust::Trusted, changes, evidence }
+        Self { status, content: summary.clone(), summary, trust: Trust::Trusted, changes, evidence, next: None }
     }
 
     pub fn failed(title: &str, reason: impl std::fmt::Display) -> Self {
@@ -93,6 +139,15 @@ impl Outcome {
 
     pub fn outside_text(summary: String, content: String) -> Self {
         Self { content, trust: Trust::Untrusted, ..Self::new(StepStatus::Done, summary) }
+    }
+
+    /// Adds a sentence for the user and the model.
+    pub fn noting(self, sentence: &str) -> Self {
+        Self { summary: format!("{}. {sentence}", self.summary), ..self }.telling_model(sentence)
+    }
+
+    pub fn for_model(&self) -> String {
+        if self.trust == Trust::Untrusted { untrusted::wrap(&self.content) } else { self.content.clone() }
     }
 
     pub fn telling_model(self, more: &str) -> Self {

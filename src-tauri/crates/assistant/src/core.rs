@@ -7,11 +7,13 @@ use std::sync::{Arc, OnceLock};
 use reins_engine::Engine;
 use reins_models::Models;
 use reins_sandbox::files::PathPolicy;
+use reins_sandbox::process::Confinement;
 use reins_store::{Conversation, Store, Tx};
 
 use crate::files::{Disk, Paths};
 use crate::settings::{Settings, Sources};
 use crate::turn::Cancels;
+use crate::web::Browser;
 use crate::{Problem, ProblemCode, Result};
 
 /// What an [`Assistant`](crate::Assistant) takes from its surroundings.
@@ -75,7 +77,10 @@ pub struct Core {
     /// Held while the built-in model downloads, so that a turn can wait for it.
     pub downloading: tokio::sync::Mutex<()>,
     pub cancels: Cancels,
+    pub browser: Browser,
+    pub worker_program: PathBuf,
     policy: OnceLock<PathPolicy>,
+    confinement: OnceLock<Confinement>,
 }
 
 impl Core {
@@ -93,7 +98,10 @@ impl Core {
             engine: Engine::new(data_dir.join("models"), options.worker_program.clone(), &options.env),
             downloading: Default::default(),
             cancels: Cancels::default(),
+            browser: Browser::default(),
+            worker_program: options.worker_program.clone(),
             policy: OnceLock::new(),
+            confinement: OnceLock::new(),
             data_dir,
         })
     }
@@ -107,6 +115,11 @@ impl Core {
             let own: Vec<PathBuf> = std::iter::once(self.data_dir.clone()).chain(usual_data_dir()).collect();
             PathPolicy::new(&self.home, &own)
         })
+    }
+
+    /// The strongest sandbox that works here. The first call blocks to try them.
+    pub fn confinement(&self) -> Confinement {
+        *self.confinement.get_or_init(|| Confinement::detect(&self.worker_program))
     }
 
     pub fn disk(&self) -> Disk<'_> {

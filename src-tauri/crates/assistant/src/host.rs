@@ -14,6 +14,7 @@ use crate::Options;
 pub fn run_worker() -> Option<ExitCode> {
     match std::env::args_os().nth(1)?.to_str()? {
         reins_engine::WORKER_ARGUMENT => Some(reins_engine::run_worker()),
+        reins_sandbox::process::WORKER_ARGUMENT => Some(reins_sandbox::process::run_worker()),
         _ => None,
     }
 }

@@ -5,10 +5,13 @@ use serde::{Deserialize, Serialize};
 
 use crate::action::Action;
 use crate::files::{self, Change, Paths};
-use crate::log::decode;
-use crate::phrase::rfc3339;
-use crate::view::{ActionView, Approval, Preview};
+use crate::log::{Branch, decode};
+use crate::phrase::{local_time, rfc3339};
+use crate::view::{ActionView, Approval, Edit, Preview};
 use crate::{Problem, ProblemCode, Result, gate, visible_line};
+
+/// A receipt's line counts them all.
+const MAX_LISTED_CHANGES: usize = 2_000;
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Staged {
@@ -98,30 +101,66 @@ impl Journaled {
             time: rfc3339(self.time),
             title: visible_line(&self.title()).into_owned(),
             receipt: self.receipt.as_ref().map(|receipt| visible_line(&receipt.summary).into_owned()),
-            changed: files::rows(self.changes(), &self.staged.paths),
+            changed: files::rows(&self.changes()[..self.changes().len().min(MAX_LISTED_CHANGES)], &self.staged.paths),
             undoable: self.state != ActionState::Undone && files::can_revert(tx, self.changes())?,
             undone_by,
+        })
+    }
+
+    fn repeat_warning(&self, tx: &Tx) -> Result<Option<String>> {
+        let fingerprint = self.staged.action.fingerprint().filter(|_| self.state == ActionState::Pending);
+        let Some(earlier) = fingerprint.map(|it| tx.earlier_effect(&it)).transpose()?.flatten() else {
+            return Ok(None);
+        };
+        let when = local_time(earlier.time);
+        let same_mail = "a mail with these recipients and this subject";
+        Ok(match (&self.staged.action, earlier.state) {
+            (Action::Mail(_), ActionState::Done) => Some(format!("Repeat: {same_mail} was already sent ({when}).")),
+            (Action::Mail(_), _) => {
+                Some(format!("Repeat: {same_mail} may have been sent already ({when}). Check before sending it again."))
+            }
+            (_, ActionState::Unknown) => {
+                Some(format!("Repeat: this may have run already ({when}); how it ended is unknown."))
+            }
+            _ => None,
         })
     }
 
     /// Drawn from the very record that will run.
     pub fn approval(&self, tx: &Tx) -> Result<Approval> {
         let Staged { action, paths, .. } = &self.staged;
+        let plain = |facts: &[(&str, &str)], text: Option<&str>| (Preview::details(facts, text, false), None);
         let (preview, editable) = match action {
-            Action::Look(look) => {
-                (Preview::details(&[("Path", &look.place.path.to_string_lossy())], None, false), None)
-            }
+            Action::Look(look) => plain(&[("Path", &look.place.path.to_string_lossy())], None),
             Action::OpenFolder { folder, .. } => {
                 let allows = "Reading it in this conversation. Changes will still ask.";
-                (Preview::details(&[("Folder", &folder.to_string_lossy()), ("Allows", allows)], None, false), None)
+                plain(&[("Folder", &folder.to_string_lossy()), ("Allows", allows)], None)
             }
             Action::Files(change) => files::preview(tx, change, paths)?,
+            Action::Command(command) => (command.preview(), Some(Edit::Shell { command: command.text.clone() })),
+            Action::Mail(outgoing) => {
+                let (preview, edit) = outgoing.preview();
+                (preview, Some(edit))
+            }
+            Action::Search { query } => plain(&[], Some(query)),
+            Action::Fetch(fetch) => {
+                (Preview::details(&[("Site", &gate::site(&fetch.url))], Some(fetch.url.as_str()), true), None)
+            }
+            Action::Research(research) => (research.preview(), None),
+            Action::Request { last, messages } => {
+                plain(&[], Some(&Branch::load(tx, Some(*last), *messages as u32, None)?.typed().join("\n\n")))
+            }
         };
         let shown = |text: &str| visible_line(text).into_owned();
         Ok(Approval {
             action: self.view(tx)?,
             preview,
-            warnings: gate::warnings(action).iter().map(|warning| shown(warning)).collect(),
+            warnings: self
+                .repeat_warning(tx)?
+                .iter()
+                .chain(&gate::warnings(action))
+                .map(|warning| shown(warning))
+                .collect(),
             offers: gate::offers(action).iter().map(|offer| shown(&offer.describe())).collect(),
             editable,
         })

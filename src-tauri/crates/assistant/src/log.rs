@@ -27,7 +27,7 @@ pub enum Event {
     },
     Prefix(Prefix),
     Reply(Box<ModelReply>),
-    Step(Step),
+    Step(Box<Step>),
     Halt {
         reason: Halt,
         partial: String,
@@ -35,6 +35,10 @@ pub enum Event {
     /// For the user only.
     Notice {
         text: String,
+    },
+    /// The user chose not to pass this many of the messages just before to any model.
+    Withheld {
+        messages: usize,
     },
     /// Opens a fork, which must go on hearing of its origin's effects.
     Forked {
@@ -86,6 +90,12 @@ pub struct Evidence {
     pub seen: Vec<(PathBuf, String)>,
     pub sources: Vec<Source>,
     pub findings: Vec<Finding>,
+    /// The marks of URLs that a search returned, and of those that a page links to.
+    pub results: Vec<String>,
+    pub links: Vec<String>,
+    pub followed_link: bool,
+    /// The model calls that it took.
+    pub spend: Spend,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -106,6 +116,7 @@ impl Event {
             Self::Step(_) => "step",
             Self::Halt { .. } => "halt",
             Self::Notice { .. } => "notice",
+            Self::Withheld { .. } => "withheld",
             Self::Forked { .. } => "forked",
         }
     }
@@ -158,8 +169,30 @@ impl Branch {
     /// The last event that moved the conversation on, as opposed to bookkeeping.
     pub fn last_move(&self) -> Option<&Logged> {
         self.0.iter().rfind(|logged| {
-            logged.event.is_from_user() || matches!(logged.event, Event::Reply(_) | Event::Step(_) | Event::Halt { .. })
+            logged.event.is_from_user()
+                || matches!(
+                    logged.event,
+                    Event::Reply(_) | Event::Step(_) | Event::Halt { .. } | Event::Withheld { .. }
+                )
         })
+    }
+
+    /// The user's own words. Imported messages only claim to be, so they are untrusted and left out.
+    pub fn typed(&self) -> Vec<String> {
+        let trusted = self.0.iter().filter(|logged| logged.trust == Trust::Trusted);
+        trusted
+            .filter_map(|logged| if let Event::User { text } = &logged.event { Some(text.clone()) } else { None })
+            .collect()
+    }
+
+    pub fn is_withheld(&self) -> bool {
+        self.last_move().is_some_and(|logged| matches!(logged.event, Event::Withheld { .. }))
+    }
+
+    /// Whether a message or a retry still lacks the context that rides with it.
+    pub fn needs_briefing(&self) -> bool {
+        let opening = self.events().rfind(|event| event.is_from_user() || matches!(event, Event::Context { .. }));
+        !matches!(opening, Some(Event::Context { text, .. }) if !text.is_empty())
     }
 
     pub fn is_answered(&self) -> bool {
@@ -174,7 +207,7 @@ impl ModelReply {
 }
 
 pub fn steps(events: &[Logged]) -> impl DoubleEndedIterator<Item = &Step> {
-    events.iter().filter_map(|logged| if let Event::Step(step) = &logged.event { Some(step) } else { None })
+    events.iter().filter_map(|logged| if let Event::Step(step) = &logged.event { Some(&**step) } else { None })
 }
 
 pub fn replies(events: &[Logged]) -> impl DoubleEndedIterator<Item = &ModelReply> {

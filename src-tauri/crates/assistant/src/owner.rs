@@ -14,7 +14,7 @@ use crate::journal::{Journaled, Receipt, Staged};
 use crate::log::{Branch, EVENT_VERSION, Event, Logged, REPLY_KIND, Step, encode, steps};
 use crate::phrase::{new_id, now};
 use crate::view::StepStatus;
-use crate::{Problem, ProblemCode, Result, untrusted};
+use crate::{Problem, ProblemCode, Result};
 
 pub const UNDO_LIMITS: SnapshotLimits = SnapshotLimits { bytes: 2_000_000_000, age: 30 * 86_400_000 };
 pub const LOCK_POLL: Duration = Duration::from_millis(25);
@@ -96,10 +96,11 @@ impl Writer<'_> {
 
     /// Logs a call's result.
     pub fn answer(&mut self, call: u32, tool: &str, action: Option<&str>, outcome: Outcome) -> Result<()> {
-        let Outcome { status, summary, content, trust, evidence, .. } = outcome;
-        let content = if trust == Trust::Untrusted { untrusted::wrap(&content) } else { content };
+        let content = outcome.for_model();
+        let Outcome { status, summary, trust, evidence, .. } = outcome;
         let (tool, action) = (tool.to_owned(), action.map(str::to_owned));
-        self.append(Event::Step(Step { call, tool, status, summary, content, action, evidence }), trust).map(drop)
+        self.append(Event::Step(Box::new(Step { call, tool, status, summary, content, action, evidence })), trust)
+            .map(drop)
     }
 
     /// Records an intent. Returns the action's id.
@@ -158,15 +159,19 @@ impl Writer<'_> {
     /// Ends an action, and answers the call that proposed it.
     pub fn finish(&mut self, entry: &Journaled, from: ActionState, outcome: Outcome) -> Result<()> {
         self.close(entry, from, &outcome)?;
-        match entry.call {
-            Some((_, call)) => self.answer(call, &entry.staged.tool, Some(&entry.id), outcome),
-            None => Ok(()),
+        match (entry.call, &entry.staged.action) {
+            (Some((_, call)), _) => self.answer(call, &entry.staged.tool, Some(&entry.id), outcome),
+            (None, &Action::Request { messages, .. }) if outcome.status != StepStatus::Done => {
+                self.append(Event::Withheld { messages }, Trust::Trusted).map(drop)
+            }
+            (None, _) => Ok(()),
         }
     }
 
     pub fn decline(&mut self, entry: &Journaled, why: &str) -> Result<()> {
-        let outcome = Outcome::new(StepStatus::Declined, format!("Declined: {}", entry.title()));
-        self.finish(entry, ActionState::Pending, outcome.telling_model(&format!("{why} Nothing was done.")))
+        let outcome =
+            entry.staged.action.unfinished(Outcome::new(StepStatus::Declined, format!("Declined: {}", entry.title())));
+        self.finish(entry, ActionState::Pending, outcome.telling_model(why))
     }
 
     pub fn decline_pending(&mut self, why: &str) -> Result<()> {
@@ -206,7 +211,7 @@ impl Writer<'_> {
                 Outcome { changes, ..Outcome::new(StepStatus::Unknown, summary) }
                     .telling_model("Do not repeat it unasked.")
             } else {
-                Outcome::failed(&entry.title(), "the turn was interrupted")
+                action.unfinished(Outcome::failed(&entry.title(), "the turn was interrupted"))
             };
             self.finish(&entry, ActionState::Running, outcome)?;
         }

@@ -11,6 +11,11 @@ pub fn rfc3339(time: Millis) -> String {
     Timestamp::from_millisecond(time).unwrap_or_default().to_string()
 }
 
+pub fn local_time(time: Millis) -> String {
+    let time = Timestamp::from_millisecond(time).unwrap_or_default();
+    jiff::tz::TimeZone::system().to_datetime(time).strftime("%Y-%m-%d %H:%M").to_string()
+}
+
 pub fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }

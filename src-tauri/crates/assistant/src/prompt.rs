@@ -41,7 +41,8 @@ pub fn request(branch: &Branch, model: &str) -> Request {
     let mut messages = Vec::new();
     let mut calls: &[ToolCall] = &[];
     let mut results: Vec<&Step> = Vec::new();
-    for (at, event) in branch.events().enumerate() {
+    let withheld = withheld(branch);
+    for (at, event) in branch.events().enumerate().filter(|(at, _)| !withheld.contains(at)) {
         match event {
             Event::User { text } | Event::Context { text, .. } => say(&mut messages, text),
             Event::Erased => say(&mut messages, "[The user erased this message.]"),
@@ -66,6 +67,14 @@ pub fn request(branch: &Branch, model: &str) -> Request {
     }
     let (system, tools) = prefix.map(|prefix| (prefix.system.clone(), prefix.tools.clone())).unwrap_or_default();
     Request { model: model.to_owned(), system, tools, messages, max_output_tokens: None }
+}
+
+/// The positions of the messages that no model may see.
+fn withheld(branch: &Branch) -> Vec<usize> {
+    let before = |(at, event): (usize, &Event)| {
+        if let Event::Withheld { messages } = event { at.saturating_sub(*messages)..at } else { 0..0 }
+    };
+    branch.events().enumerate().flat_map(before).collect()
 }
 
 fn say(messages: &mut Vec<Message>, text: &str) {

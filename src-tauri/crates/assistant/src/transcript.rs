@@ -20,6 +20,9 @@ fn entry(tx: &Tx, logged: &Logged) -> Result<Option<Entry>> {
         Event::Context { .. } | Event::Prefix(_) | Event::Forked { .. } => return Ok(None),
         Event::User { text } => Entry::User(UserEntry { id, time, text: Some(text.clone()) }),
         Event::Erased => Entry::User(UserEntry { id, time, text: None }),
+        Event::Withheld { .. } => {
+            Entry::Notice(NoticeEntry { id, text: "That was not passed to any model.".to_owned() })
+        }
         Event::Notice { text } => Entry::Notice(NoticeEntry { id, text: text.clone() }),
         Event::Reply(made) => Entry::Reply(ReplyEntry {
             id,

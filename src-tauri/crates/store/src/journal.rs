@@ -113,6 +113,11 @@ impl Tx<'_> {
         self.rows(sql, [conversation], |row| Ok((row.get(0)?, row.get(1)?)))
     }
 
+    /// The finished actions of one kind, in all conversations.
+    pub fn done_actions(&self, kind: &str) -> Result<Vec<JournalEntry>> {
+        self.rows("SELECT * FROM actions WHERE kind = ? AND state = 'done' AND fingerprint IS NOT NULL", [kind], read)
+    }
+
     pub fn has_pending_action(&self, conversation: &str) -> Result<bool> {
         let sql = "SELECT 1 FROM actions WHERE conversation = ? AND state = 'pending' LIMIT 1";
         Ok(!self.rows(sql, [conversation], |_| Ok(()))?.is_empty())

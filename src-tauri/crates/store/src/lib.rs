@@ -1,6 +1,7 @@
 //! Everything Reins keeps: one SQLite file, and the locks that let several programs share it.
 //! Event and action bodies are opaque JSON here; the assistant gives them meaning.
 
+mod baselines;
 mod conversations;
 mod error;
 mod events;
@@ -16,6 +17,7 @@ use std::sync::{Mutex, PoisonError};
 
 use rusqlite::{Connection, Params, Row, TransactionBehavior};
 
+pub use baselines::KnownFile;
 pub use conversations::Conversation;
 pub use error::{Result, StoreError};
 pub use events::{EventId, NewEvent, StoredEvent, Trust};

@@ -19,6 +19,8 @@ pub enum WebError {
     Status { host: String, status: reqwest::StatusCode },
     #[error("the page redirects {0}")]
     Redirect(&'static str),
+    #[error("the page redirects to another site, which was not visited: {0}")]
+    RedirectedAway(String),
     #[error("the page is too large to read: {0}")]
     TooLarge(String),
     #[error("cannot read this type of content ({0}); only HTML, plain text, Markdown and JSON can be read")]

@@ -11,13 +11,25 @@ const TIMEOUT_SECONDS: u64 = 30;
 const MAX_REDIRECTS: usize = 10;
 const ACCEPTED: &str = "text/markdown, text/html;q=0.9, application/xhtml+xml;q=0.9, */*;q=0.5";
 
+type MayVisit<'a> = &'a (dyn Fn(&Url) -> bool + Sync);
+
 impl Web {
     /// `private_hosts` lists each `host:port` that may be reached although it is private.
     pub async fn fetch(&self, url: &Url, private_hosts: &[String]) -> Result<Page, WebError> {
-        http::within(TIMEOUT_SECONDS, async { read(self.follow(url, private_hosts).await?).await }).await
+        self.fetch_within(url, private_hosts, &|_| true).await
     }
 
-    async fn follow(&self, url: &Url, private_hosts: &[String]) -> Result<Response, WebError> {
+    /// As [`Self::fetch`], but a redirect is only followed to where `may_visit` allows.
+    pub async fn fetch_within(
+        &self,
+        url: &Url,
+        private_hosts: &[String],
+        may_visit: MayVisit<'_>,
+    ) -> Result<Page, WebError> {
+        http::within(TIMEOUT_SECONDS, async { read(self.follow(url, private_hosts, may_visit).await?).await }).await
+    }
+
+    async fn follow(&self, url: &Url, private_hosts: &[String], may_visit: MayVisit<'_>) -> Result<Response, WebError> {
         let mut url = bare(url.clone());
         for _ in 0..=MAX_REDIRECTS {
             let client = self.clients.get(&url, address::reach(&url, private_hosts)?)?;
@@ -27,6 +39,9 @@ impl Web {
             }
             let next = http::header(response.headers(), LOCATION).and_then(|location| url.join(location).ok());
             url = bare(next.ok_or(WebError::Redirect("to no valid address"))?);
+            if !may_visit(&url) {
+                return Err(WebError::RedirectedAway(crate::error::one_line(url.as_str(), 2000)));
+            }
         }
         Err(WebError::Redirect("too many times"))
     }

@@ -14,7 +14,7 @@ pub mod test_servers;
 use std::sync::Mutex;
 
 pub use error::{Wall, WebError};
-pub use page::Page;
+pub use page::{Page, web_url};
 pub use search::{Found, Hit, SearchBackend, SearchProvider};
 use tokio::time::Instant;
 

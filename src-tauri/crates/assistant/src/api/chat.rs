@@ -63,7 +63,7 @@ impl Assistant {
                 return turn.result();
             }
             turn.take_up_queue()?;
-            turn.run(true).await
+            turn.run().await
         };
         Ok(answering.await.unwrap_or_else(|problem| unstarted(&id).failed(problem)))
     }
@@ -77,8 +77,8 @@ impl Assistant {
         let id = self.core.store.read(|tx| Journaled::load(tx, &first.id))?.conversation;
         let Some(mut turn) = Turn::take(&self.core, &id, observer, || ()).await? else { return Ok(unstarted(&id)) };
         turn.write(|writer, _| decisions.iter().try_for_each(|decision| record(writer, decision)))?;
-        let result = turn.run(false).await?;
-        if result.status == TurnStatus::Ok && turn.take_up_queue()? { turn.run(true).await } else { Ok(result) }
+        let result = turn.run().await?;
+        if result.status == TurnStatus::Ok && turn.take_up_queue()? { turn.run().await } else { Ok(result) }
     }
 
     /// Answers queued messages if there are any. Otherwise carries on a turn that failed or was cut, or answers
@@ -92,17 +92,20 @@ impl Assistant {
         if !turn.take_up_queue()? {
             let last = turn.branch.last_move().ok_or_else(|| bad_input("There is nothing to retry yet."))?;
             let head = match last.event {
+                Event::Withheld { .. } => {
+                    return Err(bad_input("That message was held back. Send it again to pass it on."));
+                }
                 Event::Halt { .. } => last.parent,
                 _ if turn.branch.is_answered() => turn.branch.last_turn().first().map(|message| message.id),
                 _ => Some(last.id),
             };
-            // An empty event pins the new branch, so that a crash right here loses nothing.
+            // An empty context opens the new branch, and asks for a fresh briefing.
             turn.write(|writer, _| {
                 writer.rewind_to(head)?;
                 writer.append(Event::Context { text: String::new(), told: Vec::new() }, Trust::Trusted)
             })?;
         }
-        turn.run(true).await
+        turn.run().await
     }
 
     /// Stops this program's turn in a conversation: the stream, the tools and their child processes.

@@ -68,8 +68,10 @@ impl Assistant {
             let Conversation { title, head, .. } = core::conversation(tx, &id)?;
             let page = Branch::load(tx, earlier.map(|Id(id)| id).or(head), PAGE_EVENTS, None)?;
             let tail = Branch::load(tx, head, 8, None)?;
-            let has_ended =
-                tail.is_answered() || tail.last_move().is_none_or(|last| matches!(last.event, Event::Halt { .. }));
+            let has_ended = tail.is_answered()
+                || tail
+                    .last_move()
+                    .is_none_or(|last| matches!(last.event, Event::Halt { .. } | Event::Withheld { .. }));
             let pending = if owner.is_some() { journal::approvals(tx, &id)? } else { Vec::new() };
             let queued: Vec<Queued> =
                 tx.queued(&id)?.into_iter().map(|message| Queued { id: Id(message.id), text: message.text }).collect();

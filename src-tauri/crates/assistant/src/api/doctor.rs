@@ -7,10 +7,12 @@ use reins_models::Backend;
 
 use super::Assistant;
 use crate::core::{Core, Options};
+use crate::mail::Server;
 use crate::owner::UNDO_LIMITS;
 use crate::phrase::{counted, size};
 use crate::settings::{Settings, fields, probe_keychain};
 use crate::view::{Check, Health};
+use crate::web::search_providers;
 use crate::{Problem, ProblemCode, Result};
 
 fn check(name: &str, found: Result<(Health, String)>) -> Check {
@@ -27,7 +29,7 @@ pub async fn doctor(options: &Options) -> Vec<Check> {
 }
 
 impl Assistant {
-    /// Checks the store, the settings, the keychain, the workspace and every back end that is set up.
+    /// Checks the store, the settings, the keychain, the workspace, and every back end and tool that is set up.
     pub async fn doctor(&self) -> Vec<Check> {
         let mut checks = vec![check("Store", self.core.blocking(check_store).await.flatten())];
         let settings = match self.core.settings() {
@@ -41,7 +43,25 @@ impl Assistant {
         checks.extend(
             join_all(settings.configured_backends().into_iter().map(|backend| self.test_backend(backend))).await,
         );
+        if settings.is_on(fields::ENABLE_SHELL) {
+            checks.push(check("Sandbox", self.core.blocking(check_sandbox).await));
+        }
+        if settings.is_on(fields::ENABLE_EMAIL) {
+            checks.push(check("Mail", self.check_mail(settings.clone()).await));
+        }
+        if settings.is_on(fields::ENABLE_WEB) {
+            checks.push(check("Search", self.core.blocking(move |_| check_search(&settings)).await.flatten()));
+        }
         checks
+    }
+
+    async fn check_mail(&self, settings: Settings) -> Result<(Health, String)> {
+        let server = Server::configured(&settings)?;
+        let label = server.label();
+        Ok(match reins_mail::probe(&self.core.blocking(move |_| server.route(&settings)).await??).await {
+            Ok(()) => (Health::Ok, format!("{label} answers and accepts the sign-in.")),
+            Err(error) => (Health::Failed, format!("{label}: {error}")),
+        })
     }
 
     /// Whether a back end answers, accepts its key and has the chosen model.
@@ -107,6 +127,25 @@ fn check_workspace(core: &Core, settings: &Settings) -> Result<(Health, String)>
     }
     check_writable(&workspace)?;
     Ok((Health::Ok, workspace.display().to_string()))
+}
+
+fn check_sandbox(core: &Core) -> (Health, String) {
+    let confinement = core.confinement();
+    let advice = if cfg!(target_os = "linux") { " Install bubblewrap for a full sandbox." } else { "" };
+    match confinement.gaps() {
+        None => (Health::Ok, format!("Commands run under {}.", confinement.label())),
+        Some(gaps) => (Health::Warning, format!("In force: {}. {gaps}{advice}", confinement.label())),
+    }
+}
+
+/// Searching can cost money, so this only checks that nothing is missing.
+fn check_search(settings: &Settings) -> Result<(Health, String)> {
+    let providers = search_providers(settings)?;
+    let order: Vec<&str> = providers.iter().map(|provider| provider.backend.label()).collect();
+    Ok(match providers.iter().try_for_each(|provider| provider.check()) {
+        Ok(()) => (Health::Ok, format!("Set up to ask {}. No search was made.", order.join(", then "))),
+        Err(error) => (Health::Failed, format!("{error}.")),
+    })
 }
 
 fn check_writable(folder: &std::path::Path) -> Result<()> {

@@ -66,7 +66,7 @@ impl Content {
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Change {
-    /// Creates, rewrites or removes. The files on both sides have snapshots.
+    /// Creates, rewrites or removes. A file that is known by its hash has a snapshot.
     Put {
         place: Place,
         before: Content,
@@ -86,6 +86,7 @@ pub enum Change {
 impl Change {
     pub fn reversed(&self) -> Option<Self> {
         match self.clone() {
+            Self::Put { before: Content::File { version: Version::Modified(_), .. }, .. } => None,
             Self::Put { place, before, after } => Some(Self::Put { place, before: after, after: before }),
             Self::Move { from, to, content } => Some(Self::Move { from: to, to: from, content }),
             Self::Trash { .. } => None,
@@ -183,5 +184,5 @@ pub fn can_revert(tx: &Tx, changes: &[Change]) -> Result<bool> {
             return Ok(false);
         }
     }
-    Ok(changes.iter().any(|change| !matches!(change, Change::Trash { .. })))
+    Ok(changes.iter().any(|change| change.reversed().is_some()))
 }

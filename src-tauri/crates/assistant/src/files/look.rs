@@ -67,7 +67,7 @@ impl Look {
     }
 
     fn list(&self, disk: Disk, paths: &Paths, position: Position) -> Result<Outcome, Failure> {
-        let (entries, zone) = (disk.root(&self.place)?.list(&self.place.path)?, TimeZone::system());
+        let (entries, zone) = (by_name(disk.root(&self.place)?.list(&self.place.path)?), TimeZone::system());
         let mut listing = String::new();
         for entry in &entries {
             let name = entry.path.file_name().unwrap_or_default().to_string_lossy();
@@ -103,7 +103,7 @@ impl Look {
             match entry.kind {
                 EntryKind::Folder if is_start || !UNSEARCHED_FOLDERS.contains(&&*name) => {
                     match root.list(&entry.path) {
-                        Ok(children) => waiting.extend(children.into_iter().rev()),
+                        Ok(children) => waiting.extend(by_name(children).into_iter().rev()),
                         Err(_) => skipped += 1,
                     }
                 }
@@ -129,6 +129,11 @@ impl Look {
         }
         Ok(Outcome::outside_text(summary, lines.join("\n")))
     }
+}
+
+fn by_name(mut entries: Vec<Entry>) -> Vec<Entry> {
+    entries.sort_unstable_by(|a, b| a.path.as_os_str().cmp(b.path.as_os_str()));
+    entries
 }
 
 /// Adds one excerpt for each matching line.

@@ -13,12 +13,17 @@ pub enum Grant {
     ReadFolder(PathBuf),
     /// Reading and changing under a folder, unasked.
     EditFolder(PathBuf),
+    /// Fetching any address on one host and port.
+    Site(String),
+    /// Guarded commands. Only ever given for one conversation.
+    Commands,
 }
 
 impl Grant {
     pub fn folder(&self) -> Option<&Path> {
         match self {
             Self::ReadFolder(folder) | Self::EditFolder(folder) => Some(folder),
+            Self::Site(_) | Self::Commands => None,
         }
     }
 
@@ -30,6 +35,8 @@ impl Grant {
         match self {
             Self::ReadFolder(folder) => format!("Read {}", folder.display()),
             Self::EditFolder(folder) => format!("Change files under {} without asking", folder.display()),
+            Self::Site(site) => format!("Fetch from {site} without asking, which lets the model send it anything"),
+            Self::Commands => "Run commands without asking, in a sandbox with no network and no secrets".to_owned(),
         }
     }
 }
@@ -51,7 +58,8 @@ pub fn offers(action: &Action) -> Vec<Offer> {
     let here = |grant| Offer { grant, everywhere: false };
     let always = |grant| Offer { grant, everywhere: true };
     match action {
-        Action::Look(_) => Vec::new(),
+        Action::Command(command) if command.can_be_guarded() => vec![here(Grant::Commands)],
+        Action::Fetch(fetch) => [here, always].map(|scope| scope(Grant::Site(super::site(&fetch.url)))).into(),
         Action::OpenFolder { folder, .. } => {
             vec![always(Grant::ReadFolder(folder.clone())), here(Grant::EditFolder(folder.clone()))]
         }
@@ -59,5 +67,6 @@ pub fn offers(action: &Action) -> Vec<Offer> {
             Some(folder) => vec![here(Grant::EditFolder(folder.clone())), always(Grant::EditFolder(folder))],
             None => Vec::new(),
         },
+        _ => Vec::new(),
     }
 }

@@ -2,17 +2,23 @@
 
 mod grant;
 mod reach;
+mod requests;
+mod urls;
 
+use std::collections::HashSet;
 use std::path::PathBuf;
 
 use reins_sandbox::files::{is_likely_secret, starts_programs};
-use reins_store::{ActionState, ConversationLock, Tx};
+use reins_store::{ActionState, ConversationLock, Trust, Tx};
 
 pub use self::grant::{Grant, offers};
 pub use self::reach::Located;
+pub use self::requests::reads_as_consequential;
+pub use self::urls::{Basis, site, url_mark};
 use crate::action::Action;
 use crate::files::{Change, FileAction};
 use crate::journal::Journaled;
+use crate::log::Evidence;
 use crate::{Problem, ProblemCode, Result};
 
 /// Leave to run one action, once. It cannot be copied, and only this module can make one.
@@ -21,10 +27,6 @@ pub struct Permit {
 }
 
 impl Permit {
-    pub fn action(&self) -> &Action {
-        &self.action
-    }
-
     pub fn spend(self) -> Action {
         self.action
     }
@@ -38,6 +40,16 @@ pub struct Standing {
     /// The user's own messages on this branch.
     pub typed: Vec<String>,
     pub skip_asks: bool,
+    /// Whether outside text has been read, on any branch.
+    pub is_untrusted: bool,
+    /// The marks of URLs from search results, and from fetched pages.
+    pub results: HashSet<String>,
+    pub links: HashSet<String>,
+    /// In this turn.
+    pub links_followed: u32,
+    pub research_calls: u32,
+    /// A research context holds only its question, so its links are not counted.
+    pub is_research: bool,
 }
 
 impl Standing {
@@ -45,7 +57,18 @@ impl Standing {
         self.skip_asks
             || match action {
                 Action::Look(look) => !look.is_secret,
-                Action::OpenFolder { .. } => false,
+                Action::OpenFolder { .. } | Action::Mail(_) | Action::Request { .. } => false,
+                Action::Search { .. } => true,
+                Action::Research(research) => !research.needs_consent(),
+                Action::Command(command) => command.is_guarded && self.grants.contains(&Grant::Commands),
+                Action::Fetch(fetch) => {
+                    self.grants.contains(&Grant::Site(site(&fetch.url)))
+                        || match fetch.basis {
+                            Basis::Chosen | Basis::Composed | Basis::Kept => true,
+                            Basis::Link { nth } => self.is_research || nth <= urls::FREE_LINKS_A_TURN,
+                            Basis::Steerable => false,
+                        }
+                }
                 Action::Files(files) => {
                     is_grantable(files) && files.paths().all(|path| self.grants.iter().any(|grant| grant.edits(path)))
                 }
@@ -54,8 +77,19 @@ impl Standing {
 
     /// A permit for an action that changes nothing and needs no consent, and so needs no journal entry.
     pub fn pass_read(&self, action: &Action) -> Option<Permit> {
-        let passes = !action.is_effect() && !matches!(action, Action::OpenFolder { .. }) && self.allows_unasked(action);
-        passes.then(|| Permit { action: action.clone() })
+        (action.is_plain_read() && self.allows_unasked(action)).then(|| Permit { action: action.clone() })
+    }
+
+    /// Takes in what a tool result showed.
+    pub fn learn(&mut self, evidence: &Evidence, trust: Trust) {
+        self.is_untrusted |= trust == Trust::Untrusted;
+        self.results.extend(evidence.results.iter().cloned());
+        self.links.extend(evidence.links.iter().cloned());
+    }
+
+    /// For a research context, which keeps its parent's distrust and has seen none of its pages.
+    pub fn for_research(self) -> Self {
+        Self { is_research: true, links: HashSet::new(), ..self }
     }
 }
 
@@ -91,7 +125,21 @@ pub fn warnings(action: &Action) -> Vec<String> {
             let name = look.place.path.display();
             vec![format!("{name} is likely to hold a secret. Its text would go to the model's provider.")]
         }
-        Action::Look(_) | Action::OpenFolder { .. } => Vec::new(),
         Action::Files(files) => file_warnings(files),
+        Action::Command(command) => command.warnings(),
+        Action::Mail(outgoing) => outgoing.warnings(),
+        Action::Fetch(fetch) => match fetch.basis {
+            Basis::Steerable => vec![
+                "The model wrote this address after reading outside text. Whatever is in it goes to that site."
+                    .to_owned(),
+            ],
+            Basis::Link { nth } if nth > urls::FREE_LINKS_A_TURN => {
+                vec![format!(
+                    "This is link number {nth} that the model follows in this turn. Its choices can tell a site something."
+                )]
+            }
+            _ => Vec::new(),
+        },
+        _ => Vec::new(),
     }
 }

@@ -1,22 +1,29 @@
 //! What tools have at hand while one round of calls is prepared.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::path::PathBuf;
 
 use reins_sandbox::files::{FileError, LastLink};
 
 use crate::Problem;
+use crate::action::Action;
+use crate::core::Core;
 use crate::files::{Content, Disk, Draft, Origin, Place};
 use crate::gate::{Located, Standing};
 use crate::settings::Settings;
 
 pub struct Bench<'a> {
+    pub core: &'a Core,
     pub disk: Disk<'a>,
     pub settings: &'a Settings,
     pub standing: &'a Standing,
     /// The hash of each file as the model last saw it.
     pub seen: HashMap<PathBuf, String>,
     pub draft: Draft,
+    /// What earlier calls of the round proposed: links to follow, the fingerprints of mails, and research.
+    pub links: u32,
+    pub mails: HashSet<String>,
+    pub has_research: bool,
 }
 
 #[derive(Debug)]
@@ -55,7 +62,18 @@ impl From<String> for Refusal {
     }
 }
 
-impl Bench<'_> {
+impl<'a> Bench<'a> {
+    pub fn new(core: &'a Core, settings: &'a Settings, standing: &'a Standing, seen: HashMap<PathBuf, String>) -> Self {
+        let (draft, links, mails, has_research) = Default::default();
+        Self { core, disk: core.disk(), settings, standing, seen, draft, links, mails, has_research }
+    }
+
+    /// How the last action with the same effect stands.
+    pub fn earlier_effect(&self, action: &Action) -> Result<Option<reins_store::ActionState>, Problem> {
+        let earlier = action.fingerprint().map(|it| self.core.store.read(|tx| tx.earlier_effect(&it))).transpose()?;
+        Ok(earlier.flatten().map(|entry| entry.state))
+    }
+
     /// Runs one preparation. If it is refused, later ones do not build on it.
     pub fn attempt<T>(&mut self, prepare: impl FnOnce(&mut Self) -> Result<T, Refusal>) -> Result<T, Refusal> {
         let mark = self.draft.mark();

@@ -3,7 +3,10 @@
 mod arguments;
 mod bench;
 mod look;
+mod mail;
 mod organize;
+mod shell;
+mod web;
 mod write;
 
 use reins_models::{Arguments, ToolCall, ToolSpec};
@@ -36,6 +39,11 @@ const TOOLS: &[Tool] = &[
     write::EDIT_FILE,
     organize::MOVE_FILES,
     organize::DELETE_FILES,
+    web::WEB_SEARCH,
+    web::FETCH_URL,
+    web::RESEARCH_LIST,
+    shell::RUN_SHELL_COMMAND,
+    mail::SEND_EMAIL,
 ];
 
 impl Tool {
@@ -77,6 +85,10 @@ pub fn specs(settings: &Settings) -> Vec<ToolSpec> {
         ),
     };
     common.into_iter().map(Tool::spec).chain([find, call]).collect()
+}
+
+pub fn specs_of(names: &[&str]) -> Vec<ToolSpec> {
+    TOOLS.iter().filter(|tool| names.contains(&tool.name)).map(Tool::spec).collect()
 }
 
 /// Tells the model which switch to name when a request needs a tool that is off.
@@ -135,7 +147,13 @@ pub fn prepare(bench: &mut Bench, call: &ToolCall) -> (String, Prepared) {
 pub fn edited(core: &Core, action: &Action, edit: &Edit) -> Result<Action, Refusal> {
     match (action, edit) {
         (Action::Files(action), Edit::Write { content }) => write::rewrite(core.disk(), action, content),
-        _ => Err("it does not fit this kind of action".to_owned().into()),
+        (Action::Command(old), Edit::Shell { command }) if !command.trim().is_empty() => {
+            Ok(Action::Command(crate::shell::Command { text: command.clone(), ..old.clone() }))
+        }
+        (Action::Mail(old), Edit::Mail { to, cc, bcc, subject, body }) => {
+            mail::rewrite(old, [to, cc, bcc], subject, body)
+        }
+        _ => Err("it is empty or does not fit this kind of action".to_owned().into()),
     }
 }
 

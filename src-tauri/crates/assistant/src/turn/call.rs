@@ -43,7 +43,7 @@ impl Route {
         core.blocking(move |_| settings.endpoint(backend)).await?
     }
 
-    async fn resolve(
+    pub(super) async fn resolve(
         core: &Arc<Core>,
         settings: &Settings,
         pick: Option<&str>,

@@ -3,6 +3,7 @@
 
 mod call;
 mod cancels;
+mod lookup;
 mod result;
 mod round;
 mod run;
@@ -17,11 +18,14 @@ pub use self::cancels::Cancels;
 use self::cancels::Ticket;
 pub use self::result::unstarted;
 pub use self::run::run_file_action;
+use crate::action::Action;
 use crate::core::Core;
+use crate::journal::Staged;
 use crate::log::{Branch, Event, Halt, ModelReply, replies};
 use crate::owner::{LOCK_POLL, Owner, Writer};
+use crate::settings::{Settings, fields};
 use crate::view::{Observer, TurnEvent, TurnResult};
-use crate::{Problem, ProblemCode, Result, prompt, transcript};
+use crate::{Problem, ProblemCode, Result, gate, prompt, transcript};
 
 pub const MAX_ROUNDS: usize = 40;
 
@@ -83,21 +87,30 @@ impl<'a> Turn<'a> {
 
     /// Moves every queued message into the log. Returns whether there were any.
     pub fn take_up_queue(&mut self) -> Result<bool> {
+        let settings = self.core.settings()?;
+        let confirms = settings.is_on(fields::CONFIRM_RISKY) && !settings.is_on(fields::SKIP_PERMISSIONS);
+        let paths = self.core.paths(&self.conversation.workspace);
         self.write(|writer, _| {
             let queued = writer.tx.queued(writer.lock.conversation())?;
-            if !queued.is_empty() {
-                writer.decline_pending("The user wrote a new message instead of approving.")?;
+            if queued.is_empty() {
+                return Ok(false);
             }
+            writer.decline_pending("The user wrote a new message instead of approving.")?;
+            let mut last = 0;
             for message in &queued {
-                writer.append_at(message.time, Event::User { text: message.text.clone() }, Trust::Trusted)?;
+                last = writer.append_at(message.time, Event::User { text: message.text.clone() }, Trust::Trusted)?;
                 writer.tx.dequeue(message.id)?;
             }
-            Ok(!queued.is_empty())
+            if confirms && queued.iter().any(|message| gate::reads_as_consequential(&message.text)) {
+                let action = Action::Request { last, messages: queued.len() };
+                writer.stage(&Staged { action, tool: String::new(), paths, edited: false }, None, None)?;
+            }
+            Ok(true)
         })
     }
 
     /// Logs what rides with the message, and a new prefix if the settings call for one.
-    fn brief_model(&mut self, settings: &crate::settings::Settings) -> Result<()> {
+    fn brief_model(&mut self, settings: &Settings) -> Result<()> {
         let prefix = prompt::prefix(self.conversation.workspace.as_ref(), settings, &self.branch);
         self.write(|writer, branch| {
             if prompt::current_prefix(branch).is_none_or(|(_, current)| *current != prefix) {
@@ -107,9 +120,9 @@ impl<'a> Turn<'a> {
         })
     }
 
-    /// Runs until there is an answer, an approval to wait for, or a reason to halt. A `fresh` start briefs the model.
-    pub async fn run(&mut self, fresh: bool) -> Result<TurnResult> {
-        let Err(reason) = self.advance(fresh).await else { return self.result() };
+    /// Runs until there is an answer, an approval to wait for, or a reason to halt.
+    pub async fn run(&mut self) -> Result<TurnResult> {
+        let Err(reason) = self.advance().await else { return self.result() };
         tracing::info!(code = ?reason.problem().map(|problem| problem.code), "turn halted");
         let (partial, problem) = (std::mem::take(&mut self.partial), reason.problem().cloned());
         let logged = self.write(|writer, _| {
@@ -123,11 +136,11 @@ impl<'a> Turn<'a> {
         }
     }
 
-    async fn advance(&mut self, mut fresh: bool) -> Result<(), Halt> {
+    async fn advance(&mut self) -> Result<(), Halt> {
         let settings = self.core.settings()?;
         let mut route = None;
-        while self.run_staged(&settings).await? {
-            if std::mem::take(&mut fresh) {
+        while self.run_staged(&settings).await? && !self.branch.is_withheld() {
+            if self.branch.needs_briefing() {
                 self.brief_model(&settings)?;
             }
             let since_briefing = self.branch.events().rev().take_while(|event| !matches!(event, Event::Context { .. }));

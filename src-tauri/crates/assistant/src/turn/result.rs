@@ -7,7 +7,8 @@ use crate::view::{ActionView, Risk, Spend, TurnResult, TurnStatus};
 use crate::{Problem, ProblemCode, Result};
 
 pub(super) fn spend(turn: &[Logged]) -> Spend {
-    replies(turn).fold(Spend::default(), |total, made| total + made.spend)
+    let spends = replies(turn).map(|made| made.spend).chain(steps(turn).map(|step| step.evidence.spend));
+    spends.fold(Spend::default(), std::ops::Add::add)
 }
 
 /// The result for a caller whose turn never began.

@@ -3,14 +3,14 @@
 
 use futures_util::future::join_all;
 use reins_models::ToolCall;
-use reins_store::{ActionState, Consent, EventId};
+use reins_store::{ActionState, Consent, EventId, Trust};
 
 use super::Turn;
 use crate::Result;
 use crate::action::Outcome;
 use crate::gate::{self, Standing};
 use crate::journal::{Journaled, Staged};
-use crate::log::{Event, Halt, decode, steps};
+use crate::log::{Halt, decode, steps};
 use crate::settings::{Settings, fields};
 use crate::tools::{self, Bench, Prepared};
 
@@ -19,21 +19,26 @@ const MAX_CALLS: usize = 500;
 impl Turn<'_> {
     pub(super) fn standing(&self, settings: &Settings) -> Result<Standing> {
         let grants = self.core.store.read(|tx| tx.grants(Some(self.owner.id())))?;
-        let typed = |event: &Event| if let Event::User { text } = event { Some(text.clone()) } else { None };
-        Ok(Standing {
+        let this_turn = || steps(self.branch.last_turn()).map(|step| &step.evidence);
+        let mut standing = Standing {
             workspace: self.conversation.workspace.clone().into(),
             grants: grants.iter().map(|grant| decode(&grant.body)).collect::<Result<_>>()?,
-            typed: self.branch.events().filter_map(typed).collect(),
+            typed: self.branch.typed(),
             skip_asks: settings.is_on(fields::SKIP_PERMISSIONS),
-        })
+            is_untrusted: self.conversation.trust == Trust::Untrusted,
+            links_followed: this_turn().filter(|evidence| evidence.followed_link).count() as u32,
+            research_calls: this_turn().map(|evidence| evidence.spend.calls).sum(),
+            ..Standing::default()
+        };
+        steps(&self.branch.0).for_each(|step| standing.learn(&step.evidence, self.conversation.trust));
+        Ok(standing)
     }
 
     async fn prepare(&self, settings: &Settings, calls: Vec<ToolCall>) -> Result<(Standing, Vec<(String, Prepared)>)> {
         let (settings, standing) = (settings.clone(), self.standing(settings)?);
         let seen = steps(&self.branch.0).flat_map(|step| step.evidence.seen.iter().cloned()).collect();
         let preparing = self.core.blocking(move |core| {
-            let mut bench =
-                Bench { disk: core.disk(), settings: &settings, standing: &standing, seen, draft: Default::default() };
+            let mut bench = Bench::new(core, &settings, &standing, seen);
             let prepare = |(index, call): (usize, &ToolCall)| match index {
                 ..MAX_CALLS => tools::prepare(&mut bench, call),
                 _ => {
@@ -77,8 +82,9 @@ impl Turn<'_> {
         })?;
 
         let turn = &*self;
-        let reading =
-            reads.into_iter().map(|(call, tool, permit)| async move { (call, tool, turn.execute(permit).await) });
+        let reading = reads
+            .into_iter()
+            .map(|(call, tool, permit)| async move { (call, tool, turn.execute(settings, permit).await) });
         let results = join_all(reading).await;
         self.write(|writer, _| {
             results.into_iter().try_for_each(|(call, tool, outcome)| writer.answer(call, &tool, None, outcome))
@@ -87,8 +93,9 @@ impl Turn<'_> {
 
     /// Runs staged actions for as long as the next one has consent. Returns whether none is left.
     pub(super) async fn run_staged(&mut self, settings: &Settings) -> Result<bool, Halt> {
-        let pending = self.core.store.read(|tx| Journaled::all_in(tx, self.owner.id(), ActionState::Pending))?;
-        for entry in pending {
+        let mut pending = self.core.store.read(|tx| Journaled::all_in(tx, self.owner.id(), ActionState::Pending))?;
+        pending.reverse();
+        while let Some(entry) = pending.pop() {
             if self.ticket.token.is_cancelled() {
                 return Err(Halt::Cancelled);
             }
@@ -102,14 +109,25 @@ impl Turn<'_> {
                 Some(_) => {}
             }
             let permit = self.write(|writer, _| gate::start(writer.tx, writer.lock, &entry.id))?;
-            let mut outcome = self.execute(permit).await;
+            let mut outcome = self.execute(settings, permit).await;
             if entry.staged.edited {
                 // The model has not seen the user's version, so it must not count as read.
                 outcome.evidence.seen.iter_mut().for_each(|(_, hash)| hash.clear());
                 outcome = outcome
                     .telling_model("The user edited this before approving it, so it differs from your proposal.");
             }
-            self.write(|writer, _| writer.finish(&entry, ActionState::Running, outcome))?;
+            let Some(next) = outcome.next.take() else {
+                self.write(|writer, _| writer.finish(&entry, ActionState::Running, outcome))?;
+                continue;
+            };
+            let consent = self.standing(settings)?.allows_unasked(&next).then_some(Consent::Rule);
+            pending.push(self.write(|writer, _| {
+                writer.close(&entry, ActionState::Running, &outcome)?;
+                Journaled::load(
+                    writer.tx,
+                    &writer.stage(&Staged { action: *next, ..entry.staged.clone() }, entry.call, consent)?,
+                )
+            })?);
         }
         Ok(true)
     }

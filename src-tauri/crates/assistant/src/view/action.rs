@@ -32,7 +32,7 @@ pub struct ActionView {
     pub title: String,
     /// What happened, drawn from the journal. `None` until it has ended.
     pub receipt: Option<String>,
-    /// The files that it really changed.
+    /// The files that it really changed, up to 2,000.
     pub changed: Vec<FileRow>,
     /// Whether its file changes can be reverted now.
     pub undoable: bool,

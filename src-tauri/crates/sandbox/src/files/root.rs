@@ -30,6 +30,8 @@ pub struct Entry {
     /// Unix permission bits; `None` on Windows.
     pub mode: Option<u32>,
     pub read_only: bool,
+    /// When anything about it last changed. On Unix, unlike `modified`, no program can set it back.
+    pub touched: SystemTime,
 }
 
 impl Entry {
@@ -40,12 +42,17 @@ impl Entry {
             kind if kind.is_file() => EntryKind::File,
             _ => EntryKind::Special,
         };
-        #[cfg(unix)]
-        let mode = Some(cap_std::fs::MetadataExt::mode(metadata) & 0o777);
-        #[cfg(not(unix))]
-        let mode = None;
         let modified = metadata.modified().map_or(SystemTime::UNIX_EPOCH, |time| time.into_std());
-        Self { path, kind, size: metadata.len(), modified, mode, read_only: metadata.permissions().readonly() }
+        #[cfg(unix)]
+        let (mode, touched) = {
+            use cap_std::fs::MetadataExt;
+            let since_epoch = std::time::Duration::new(metadata.ctime().max(0) as u64, metadata.ctime_nsec() as u32);
+            (Some(metadata.mode() & 0o777), SystemTime::UNIX_EPOCH + since_epoch)
+        };
+        #[cfg(not(unix))]
+        let (mode, touched) = (None, modified);
+        let read_only = metadata.permissions().readonly();
+        Self { path, kind, size: metadata.len(), modified, mode, read_only, touched }
     }
 }
 
@@ -111,18 +118,18 @@ impl<'p> Root<'p> {
         }
     }
 
-    /// A folder's entries by name, without the denied ones.
+    /// A folder's entries, in no order and without the denied ones.
     pub fn list(&self, path: &Path) -> Result<Vec<Entry>, FileError> {
+        let may_hide = self.policy.denied_within(path).next().is_some();
         let mut entries = Vec::new();
         for found in self.open_folder(path)?.entries().map_err(FileError::at(path))? {
             let found = found.map_err(FileError::at(path))?;
             let child = path.join(found.file_name());
             // An entry that vanishes while we list is simply not there.
-            if let (false, Ok(metadata)) = (self.policy.is_denied(&child), found.metadata()) {
+            if let (false, Ok(metadata)) = (may_hide && self.policy.is_denied(&child), found.metadata()) {
                 entries.push(Entry::new(child, &metadata));
             }
         }
-        entries.sort_unstable_by(|a, b| a.path.file_name().cmp(&b.path.file_name()));
         Ok(entries)
     }
 

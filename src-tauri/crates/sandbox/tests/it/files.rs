@@ -101,7 +101,8 @@ fn a_link_swapped_in_after_the_check_leads_nowhere() {
 fn denied_paths_stay_hidden_when_the_root_is_home() {
     let machine = machine();
     let (home, root) = (&machine.home, Root::open(&machine.home, &machine.policy).unwrap());
-    let names: Vec<_> = root.list(home).unwrap().into_iter().map(|entry| entry.path).collect();
+    let mut names: Vec<_> = root.list(home).unwrap().into_iter().map(|entry| entry.path).collect();
+    names.sort();
     assert_eq!(names, ["a", "outside", "work"].map(|name| home.join(name)));
     for path in [".ssh/a", ".SSH/a", "data/reins.db"] {
         assert!(matches!(root.read(&home.join(path), 100), Err(FileError::Denied(_))), "{path}");

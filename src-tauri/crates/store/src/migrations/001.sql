@@ -88,3 +88,14 @@ CREATE TABLE snapshot_uses (
     PRIMARY KEY (action, hash)
 ) STRICT, WITHOUT ROWID;
 CREATE INDEX snapshot_uses_by_hash ON snapshot_uses (hash);
+
+-- What each file of a workspace held when a command last ran there, so that only changed files are read again.
+CREATE TABLE baselines (
+    workspace TEXT NOT NULL,
+    path      BLOB NOT NULL,
+    stamp     INTEGER NOT NULL,
+    -- NULL for a file that was too large to keep.
+    hash      TEXT REFERENCES snapshots ON DELETE CASCADE,
+    PRIMARY KEY (workspace, path)
+) STRICT, WITHOUT ROWID;
+CREATE INDEX baselines_by_hash ON baselines (hash);

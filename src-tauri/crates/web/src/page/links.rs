@@ -19,7 +19,7 @@ pub(crate) fn bare(mut url: Url) -> Url {
     url
 }
 
-pub(crate) fn web_url(text: &str) -> Option<Url> {
+pub fn web_url(text: &str) -> Option<Url> {
     Url::parse(text).ok().filter(|url| is_web(url) && text.len() <= MAX_URL_BYTES).map(bare)
 }
 

@@ -7,7 +7,8 @@ mod walls;
 
 use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
 use encoding_rs::Encoding;
-pub(crate) use links::{bare, web_url};
+pub(crate) use links::bare;
+pub use links::web_url;
 use mime::Mime;
 pub(crate) use tree::parse as parse_html;
 use url::Url;

@@ -2,29 +2,11 @@
 
 use std::net::IpAddr;
 
-use ipnet::IpNet;
 use url::Host;
 
+use crate::address::is_public;
 use crate::process::ProcessError;
 
-/// Everything that is not the public internet. IPv6 is public only within 2000::/3, less what wraps an IPv4 address.
-const NOT_PUBLIC: &[&str] = &[
-    "0.0.0.0/8",
-    "10.0.0.0/8",
-    "100.64.0.0/10",
-    "127.0.0.0/8",
-    "169.254.0.0/16",
-    "172.16.0.0/12",
-    "192.0.0.0/24",
-    "192.168.0.0/16",
-    "198.18.0.0/15",
-    "224.0.0.0/3",
-    "::/3",
-    "2001::/32",
-    "2002::/16",
-    "4000::/2",
-    "8000::/1",
-];
 const MAX_NAME_BYTES: usize = 253;
 
 pub(super) struct Allowlist(Vec<Host>);
@@ -47,7 +29,7 @@ impl Allowlist {
     /// Whoever runs a listed name's DNS must not be able to point it at the user's own machine or network.
     pub fn allows_address(&self, address: IpAddr) -> bool {
         let address = address.to_canonical();
-        !NOT_PUBLIC.iter().flat_map(|range| range.parse::<IpNet>()).any(|range| range.contains(&address))
+        is_public(address)
             || self.0.contains(&host_at(address))
             || (address.is_loopback() && self.0.contains(&Host::Domain("localhost".to_owned())))
     }
@@ -103,8 +85,7 @@ mod tests {
     #[test]
     fn a_private_address_must_itself_be_listed() {
         let allows = |entries: &[&str], address: &str| list(entries).unwrap().allows_address(address.parse().unwrap());
-        assert!(NOT_PUBLIC.iter().all(|range| range.parse::<IpNet>().is_ok()));
-        for address in ["203.0.113.9", "2001:db8::1", "::ffff:203.0.113.9"] {
+        for address in ["11.0.0.9", "2001:200::1", "::ffff:11.0.0.9"] {
             assert!(allows(&["example.com"], address), "{address}");
         }
         for address in ["10.0.0.7", "169.254.1.1", "0.0.0.0", "100.64.0.1", "fd00::1", "fe80::1", "2002:a00:7::"] {

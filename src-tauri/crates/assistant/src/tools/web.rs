@@ -1,0 +1,109 @@
+//! The tools that search and read the web.
+
+use serde::Deserialize;
+use serde_json::{from_value, json};
+
+use super::{Tool, object};
+use crate::action::Action;
+use crate::gate::Basis;
+use crate::settings::fields;
+use crate::view::{Finding, FindingStatus};
+use crate::web::{Fetch, Research};
+
+const ITEMS: std::ops::RangeInclusive<usize> = 3..=200;
+const MAX_URL_BYTES: usize = 4_096;
+
+#[derive(Deserialize)]
+struct Query {
+    query: String,
+}
+
+#[derive(Deserialize)]
+struct Address {
+    url: String,
+    page: Option<usize>,
+}
+
+#[derive(Deserialize)]
+struct List {
+    question: String,
+    items: Vec<String>,
+}
+
+pub const WEB_SEARCH: Tool = Tool {
+    name: "web_search",
+    description: "Search the web. Cite what you use with Markdown links.",
+    parameters: || object(&["query"], json!({ "query": { "type": "string" } })),
+    is_rare: false,
+    switch: Some(fields::ENABLE_WEB),
+    prepare: |_, arguments| Ok(Action::Search { query: from_value::<Query>(arguments)?.query }),
+};
+
+pub const FETCH_URL: Tool = Tool {
+    name: "fetch_url",
+    description: "Read a web page as Markdown. Copy URLs exactly. A long one comes in pages.",
+    parameters: || object(&["url"], json!({ "url": { "type": "string" }, "page": { "type": "integer" } })),
+    is_rare: false,
+    switch: Some(fields::ENABLE_WEB),
+    prepare: |bench, arguments| {
+        let asked: Address = from_value(arguments)?;
+        let (spelled, page) = (asked.url.trim(), asked.page.unwrap_or(1));
+        let url = reins_web::web_url(spelled).filter(|_| spelled.len() <= MAX_URL_BYTES);
+        let url = url.ok_or_else(|| format!("it takes a whole http or https URL of at most {MAX_URL_BYTES} bytes"))?;
+        let is_kept = page > 1 && bench.core.browser.kept(&url).is_some();
+        let basis = if is_kept { Basis::Kept } else { bench.standing.basis(&url, spelled, bench.links) };
+        bench.links += u32::from(matches!(basis, Basis::Link { .. }));
+        Ok(Action::Fetch(Fetch { url, page, basis, private_hosts: bench.settings.list(fields::PRIVATE_HOSTS) }))
+    },
+};
+
+pub const RESEARCH_LIST: Tool = Tool {
+    name: "research_list",
+    description: "Look up the same question on the web for each of three or more items, in parallel. Use this instead of searching for each.",
+    parameters: || {
+        object(
+            &["question", "items"],
+            json!({ "question": { "type": "string" }, "items": { "type": "array", "items": { "type": "string" } } }),
+        )
+    },
+    is_rare: false,
+    switch: Some(fields::ENABLE_WEB),
+    prepare: |bench, arguments| {
+        let asked: List = from_value(arguments)?;
+        let mut listed = std::collections::HashSet::new();
+        let items = asked
+            .items
+            .iter()
+            .map(|item| item.trim())
+            .filter(|item| !item.is_empty() && listed.insert(item.to_lowercase()));
+        let unchecked = |item: &str| Finding {
+            item: item.to_owned(),
+            status: FindingStatus::NotChecked,
+            answer: String::new(),
+            calls: 0,
+        };
+        let findings: Vec<Finding> = items.map(unchecked).collect();
+        if !ITEMS.contains(&findings.len()) {
+            return Err(format!(
+                "it takes {} to {} different items; for fewer, use web_search",
+                ITEMS.start(),
+                ITEMS.end()
+            )
+            .into());
+        }
+        // The turn's ceiling is shared out by what has been used, which two at once could not know.
+        if std::mem::replace(&mut bench.has_research, true) {
+            return Err("a round takes one list; send this one in the next".to_owned().into());
+        }
+        Ok(Action::Research(Research {
+            question: asked.question,
+            findings,
+            sources: Vec::new(),
+            spend: Default::default(),
+            used_before: bench.standing.research_calls,
+            ask_above: bench.settings.number(fields::BATCH_ASK_ABOVE) as u32,
+            ceiling: bench.settings.number(fields::BATCH_CEILING) as u32,
+            estimate: None,
+        }))
+    },
+};
