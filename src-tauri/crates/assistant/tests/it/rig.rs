@@ -1,0 +1,178 @@
+//! An assistant in a temporary home, with a scripted model that says "Done." whenever its script is empty.
+//! A test fails if the model's server had to refuse any request as invalid.
+
+use std::ops::Deref;
+
+use reins_assistant::view::{Decision, Entry, StepEntry, TurnEvent, TurnResult};
+use reins_assistant::{Assistant, Backend, Options};
+use reins_mail::test_servers::MailSink;
+use reins_testkit::{ModelServer, Seen, Step, TempHome};
+use reins_web::test_servers::Site;
+use serde_json::{Value, json};
+
+pub struct Rig {
+    pub assistant: Assistant,
+    /// The conversation that the rig's methods act on.
+    pub chat: String,
+    pub model: ModelServer,
+    pub options: Options,
+    home: TempHome,
+}
+
+pub fn quiet(_: TurnEvent) {}
+
+impl Rig {
+    pub fn new() -> Self {
+        Self::on(Backend::OpenaiCompatible)
+    }
+
+    pub fn on(backend: Backend) -> Self {
+        Self::with_model(ModelServer::responding(backend, |_| Step::text("Done.")))
+    }
+
+    pub fn with_model(model: ModelServer) -> Self {
+        let home = TempHome::new();
+        let options = Options {
+            env: home.env(&model).into_iter().collect(),
+            default_workspace: home.workspace().to_owned(),
+            worker_program: env!("CARGO_BIN_EXE_reins-assistant-test-worker").into(),
+        };
+        let assistant = Assistant::open(&options).unwrap();
+        Self { chat: assistant.open_conversation(None).unwrap(), assistant, model, options, home }
+    }
+
+    /// Opens the data folder afresh, with `options` as they are now.
+    pub fn restart(&mut self) {
+        self.assistant = Assistant::open(&self.options).unwrap();
+    }
+
+    pub fn new_chat(&mut self) {
+        self.chat = self.assistant.open_conversation(None).unwrap();
+    }
+
+    #[track_caller]
+    pub fn set(&self, key: &str, value: &str) {
+        self.assistant.set_setting(key, value).unwrap();
+    }
+
+    /// Switches the web on, with sites that may be fetched. The first is the search provider too.
+    pub fn sites<const N: usize>(&self) -> [Site; N] {
+        let sites = std::array::from_fn(|_| Site::start());
+        self.set("webPrivateHosts", &sites.each_ref().map(Site::host_port).join(","));
+        self.set("searxngUrl", &sites[0].url(""));
+        self.set("searchBackend", "searxng");
+        self.set("enableWeb", "true");
+        sites
+    }
+
+    /// Switches mail on.
+    pub fn mail_sink(&self) -> MailSink {
+        let sink = MailSink::start();
+        self.set("smtpHost", "127.0.0.1");
+        self.set("smtpPort", &sink.port().to_string());
+        self.set("emailFrom", "me@example.com");
+        self.set("enableEmail", "true");
+        sink
+    }
+
+    pub fn script(&self, steps: impl IntoIterator<Item = Step>) {
+        steps.into_iter().for_each(|step| self.model.push(step));
+    }
+
+    /// The user types `text`, and the model answers with `steps`.
+    pub async fn say(&self, text: &str, steps: impl IntoIterator<Item = Step>) -> TurnResult {
+        self.script(steps);
+        self.assistant.send(&self.chat, text, &quiet).await.unwrap()
+    }
+
+    /// A turn in which the model makes these calls, in one round.
+    pub async fn round(&self, calls: impl IntoIterator<Item = Call>) -> TurnResult {
+        self.say("Go on.", [Step::calls(calls)]).await
+    }
+
+    pub async fn decide(&self, decisions: &[Decision]) -> TurnResult {
+        self.assistant.decide(decisions, &quiet).await.unwrap()
+    }
+
+    /// Approves all that waits.
+    pub async fn approve(&self, asked: &TurnResult) -> TurnResult {
+        assert!(!asked.pending.is_empty(), "nothing waits: {asked:#?}\n{:#?}", self.steps().last());
+        self.decide(&asked.pending.iter().map(|it| Decision::approve(&it.action.id)).collect::<Vec<_>>()).await
+    }
+
+    pub fn entries(&self) -> Vec<Entry> {
+        self.assistant.view(&self.chat, None).unwrap().entries
+    }
+
+    pub fn steps(&self) -> Vec<StepEntry> {
+        let step = |entry| if let Entry::Step(step) = entry { Some(step) } else { None };
+        self.entries().into_iter().filter_map(step).collect()
+    }
+
+    #[track_caller]
+    pub fn last_request(&self) -> Seen {
+        self.model.requests().pop().expect("a model call")
+    }
+}
+
+impl Deref for Rig {
+    type Target = TempHome;
+
+    fn deref(&self) -> &TempHome {
+        &self.home
+    }
+}
+
+impl Drop for Rig {
+    fn drop(&mut self) {
+        assert!(std::thread::panicking() || self.model.violations().is_empty(), "{:?}", self.model.violations());
+    }
+}
+
+pub type Call = (&'static str, Value);
+
+pub fn read(path: &str) -> Call {
+    ("read_file", json!({ "path": path }))
+}
+
+pub fn list(path: &str) -> Call {
+    ("list_directory", json!({ "path": path }))
+}
+
+pub fn grep(pattern: &str, path: &str) -> Call {
+    ("search_files", json!({ "pattern": pattern, "path": path }))
+}
+
+pub fn write(path: &str, content: &str) -> Call {
+    ("write_file", json!({ "path": path, "content": content }))
+}
+
+pub fn edit(path: &str, old: &str, new: &str) -> Call {
+    ("edit_file", json!({ "path": path, "old_text": old, "new_text": new }))
+}
+
+pub fn moves(pairs: &[(impl AsRef<str>, impl AsRef<str>)]) -> Call {
+    let moves: Vec<Value> =
+        pairs.iter().map(|(from, to)| json!({ "from": from.as_ref(), "to": to.as_ref() })).collect();
+    ("call_tool", json!({ "name": "move_files", "arguments": { "moves": moves } }))
+}
+
+pub fn delete(paths: &[&str]) -> Call {
+    ("call_tool", json!({ "name": "delete_files", "arguments": { "paths": paths } }))
+}
+
+pub fn shell(command: &str) -> Call {
+    ("run_shell_command", json!({ "command": command }))
+}
+
+pub fn mail(to: &str, subject: &str, body: &str) -> Call {
+    ("send_email", json!({ "to": to, "subject": subject, "body": body }))
+}
+
+pub fn search(query: &str) -> Call {
+    ("web_search", json!({ "query": query }))
+}
+
+pub fn fetch(url: impl AsRef<str>) -> Call {
+    ("fetch_url", json!({ "url": url.as_ref() }))
+}
