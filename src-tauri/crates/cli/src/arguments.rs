@@ -1,0 +1,57 @@
+//! The command line.
+
+use clap::error::ErrorKind;
+use clap::{CommandFactory, Parser};
+
+use crate::commands::Command;
+use crate::screen::Layout;
+
+/// A personal AI assistant that asks before it acts. Without a command, it starts a chat.
+#[derive(Parser)]
+#[command(
+    name = "reins",
+    version,
+    after_help = "Exit codes: 0 done, 1 failed, 2 bad usage, 3 waiting for you, 130 stopped by Ctrl-C."
+)]
+pub struct Arguments {
+    /// Run one turn and print the reply; `-` reads the message from standard input
+    #[arg(short, long, value_name = "TEXT", allow_hyphen_values = true)]
+    pub prompt: Option<String>,
+    /// Use the conversation with this name or id; a chat or -p makes it if it is new
+    #[arg(long, global = true, value_name = "NAME")]
+    pub conversation: Option<String>,
+    /// Use the latest conversation
+    #[arg(short = 'c', long = "continue", global = true, conflicts_with = "conversation")]
+    pub latest: bool,
+    /// Print JSON: one value for a report, one event a line for a turn
+    #[arg(long, global = true)]
+    pub json: bool,
+    /// Download the built-in model without asking, if the turn needs it
+    #[arg(long, global = true)]
+    pub download: bool,
+    #[command(subcommand)]
+    pub command: Option<Command>,
+}
+
+impl Arguments {
+    /// The conflict that clap has no attribute for.
+    pub fn checked(self) -> Result<Self, clap::Error> {
+        if self.prompt.is_some() && self.command.is_some() {
+            let message = "-p cannot be used with a command. Put a message of several words in quotes.";
+            return Err(Self::command().error(ErrorKind::ArgumentConflict, message));
+        }
+        Ok(self)
+    }
+
+    pub fn is_chat(&self) -> bool {
+        self.prompt.is_none() && self.command.is_none()
+    }
+
+    pub fn layout(&self) -> Layout {
+        match (self.json, self.is_chat()) {
+            (true, _) => Layout::Json,
+            (false, true) => Layout::Chat,
+            (false, false) => Layout::Command,
+        }
+    }
+}

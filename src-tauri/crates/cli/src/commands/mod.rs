@@ -1,0 +1,133 @@
+//! The commands that are both `reins NAME` and `/NAME`. To add one, add a variant and its arm: parsing, help and
+//! completion follow in both places.
+
+mod actions;
+mod config;
+mod conversations;
+mod models;
+mod reports;
+mod setup;
+
+use clap::Subcommand;
+use reins_assistant::Result;
+
+pub use self::config::Change;
+pub use self::conversations::switch_to;
+pub use self::reports::{show_checks, status_lines};
+use crate::exit::Exit;
+use crate::session::Session;
+use crate::turn::{self, Request};
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Approve pending actions, and carry the turn on
+    Approve {
+        #[arg(required = true, value_name = "ID")]
+        ids: Vec<String>,
+        /// Also give the grant that the approval lists under this number
+        #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
+        grant: Option<u32>,
+    },
+    /// Decline pending actions, and carry the turn on
+    Decline {
+        #[arg(required = true, value_name = "ID")]
+        ids: Vec<String>,
+    },
+    /// Show what is waiting for approval, and decide it
+    Review,
+    /// Carry on a turn that failed or was cut, or answer the last message afresh
+    Retry,
+    /// List the journal, newest first, or show one action in full
+    Actions {
+        id: Option<String>,
+        #[arg(long, value_name = "N", default_value_t = 100)]
+        limit: u32,
+    },
+    /// Revert an action's file changes; undo the undo to bring them back
+    UndoAction { id: String },
+    /// List standing permissions, or revoke one
+    Grants {
+        #[command(subcommand)]
+        change: Option<actions::GrantChange>,
+    },
+    /// List conversations, latest first
+    Conversations {
+        #[arg(long, value_name = "N", default_value_t = 50)]
+        limit: u32,
+    },
+    /// Print the conversation
+    Show {
+        /// Include the model's thinking
+        #[arg(long)]
+        thinking: bool,
+    },
+    /// Take the last exchange out of the conversation; its effects stay
+    Undo,
+    /// Copy the conversation
+    Fork,
+    /// Save the conversation as Markdown; `-` prints it
+    Export { file: Vec<String> },
+    /// Erase a conversation from the disk; files stay as they are
+    Delete {
+        #[arg(value_name = "NAME")]
+        name: Vec<String>,
+    },
+    /// List what was really consulted in the last turn
+    Sources,
+    /// Show the back end, model, workspace and tools
+    Status,
+    /// List models, or pick one as NAME or BACKEND:NAME; `auto` drops the pick
+    Model { name: Vec<String> },
+    /// Refresh the prices and context sizes of models
+    Catalog {
+        #[command(subcommand)]
+        change: models::CatalogChange,
+    },
+    /// List, change or reset settings
+    Config {
+        #[command(subcommand)]
+        change: Option<Change>,
+    },
+    /// Choose a model, a workspace and tools, step by step
+    Setup,
+    /// Check the store, the keychain, the workspace and every back end
+    Doctor,
+}
+
+impl Command {
+    pub async fn run(self, session: &mut Session<'_>) -> Result<Exit> {
+        match self {
+            Self::Approve { ids, grant } => actions::decide(session, &ids, true, grant).await,
+            Self::Decline { ids } => actions::decide(session, &ids, false, None).await,
+            Self::Review => actions::review(session).await,
+            Self::Retry => turn::run(session, &session.subject()?, Request::Retry, session.approvals()?).await,
+            Self::Actions { id: None, limit } => actions::list(session, limit),
+            Self::Actions { id: Some(id), .. } => actions::show(session, &id),
+            Self::UndoAction { id } => actions::undo(session, &id),
+            Self::Grants { change } => actions::grants(session, change),
+            Self::Conversations { limit } => conversations::list(session, limit),
+            Self::Show { thinking } => conversations::show(session, thinking),
+            Self::Undo => conversations::undo(session),
+            Self::Fork => conversations::fork(session),
+            Self::Export { file } => conversations::export(session, phrase(&file)),
+            Self::Delete { name } => conversations::delete(session, phrase(&name)).await,
+            Self::Sources => reports::sources(session),
+            Self::Status => reports::status(session),
+            Self::Model { name } => models::model(session, phrase(&name)).await,
+            Self::Catalog { change } => models::catalog(session, change).await,
+            Self::Config { change } => config::run(session, change).await,
+            Self::Setup => setup::run(session).await,
+            Self::Doctor => reports::doctor(session).await,
+        }
+    }
+
+    /// Whether the line that this was typed as must stay out of the history.
+    pub fn may_hold_secret(&self, session: &Session) -> bool {
+        matches!(self, Self::Config { change: Some(Change::Set { key, .. }) } if config::is_secret(session, key) != Some(false))
+    }
+}
+
+/// A last argument that needs no quotes.
+pub fn phrase(words: &[String]) -> Option<String> {
+    (!words.is_empty()).then(|| words.join(" "))
+}

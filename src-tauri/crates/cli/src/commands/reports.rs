@@ -1,0 +1,60 @@
+//! Reports that change nothing and call no model.
+
+use reins_assistant::Result;
+use reins_assistant::view::{Check, Health, Source, SourceKind, Status};
+
+use crate::draw::{self, labelled};
+use crate::exit::Exit;
+use crate::screen::{Line, Screen, Tone};
+use crate::session::Session;
+
+pub fn status(session: &Session) -> Result<Exit> {
+    let status = session.assistant.status(session.conversation.as_deref())?;
+    let warnings = status.warnings.iter().map(|text| draw::warning(text));
+    session.screen.report(&status, status_lines(&status).into_iter().chain(warnings));
+    Ok(Exit::Done)
+}
+
+pub fn status_lines(status: &Status) -> Vec<Line> {
+    draw::table([
+        labelled("Back end", &status.backend_label),
+        labelled("Model", status.model.as_deref().unwrap_or("the first that it lists")),
+        labelled("Workspace", &status.workspace),
+        labelled("Tools", &status.tools.join(", ")),
+        labelled("Messages", &status.messages.to_string()),
+    ])
+}
+
+pub fn sources(session: &Session) -> Result<Exit> {
+    let sources = session.assistant.sources(&session.subject()?, None)?;
+    let row = |source: &Source| {
+        let kind = match source.kind {
+            SourceKind::File => "file",
+            SourceKind::Page => "page",
+            SourceKind::SearchResult => "snippet",
+        };
+        let title = if source.title == source.location { "" } else { &source.title };
+        vec![(Tone::Quiet, kind.to_owned()), (Tone::Plain, source.location.clone()), (Tone::Quiet, title.to_owned())]
+    };
+    let lines = draw::or_else(draw::table(sources.iter().map(row)), "Nothing was consulted in the last turn.");
+    session.screen.report(&sources, lines);
+    Ok(Exit::Done)
+}
+
+pub async fn doctor(session: &Session<'_>) -> Result<Exit> {
+    let checks = session.wait("Checking", session.assistant.doctor()).await;
+    Ok(checks.map_or(Exit::Interrupted, |checks| show_checks(session.screen, &checks)))
+}
+
+pub fn show_checks(screen: &Screen, checks: &[Check]) -> Exit {
+    let row = |check: &Check| {
+        let (tone, mark) = match check.health {
+            Health::Ok => (Tone::Good, '✓'),
+            Health::Warning => (Tone::Warning, '!'),
+            Health::Failed => (Tone::Bad, '✗'),
+        };
+        vec![(tone, format!("{mark} {}", check.name)), (Tone::Plain, check.detail.clone())]
+    };
+    screen.report(&checks, draw::table(checks.iter().map(row)));
+    if checks.iter().any(|check| check.health == Health::Failed) { Exit::Failed } else { Exit::Done }
+}

@@ -1,0 +1,164 @@
+//! The chat: read a line, act on it, and again.
+
+mod input;
+mod prompt;
+
+use reins_assistant::Result;
+use rustyline::ExternalPrinter;
+
+use self::input::{Input, Slash};
+use self::prompt::Prompt;
+use crate::commands::{self, Command, phrase};
+use crate::draw;
+use crate::exit::{self, Exit, bad_usage};
+use crate::keyboard::{Keyboard, unreadable};
+use crate::screen::{Line, Tone};
+use crate::session::Session;
+use crate::turn::{self, Request};
+
+/// How many conversations `/resume` offers.
+const RECENT: u32 = 15;
+
+/// A piped chat ends with the code of the last line that did not succeed.
+pub async fn run(session: &mut Session<'_>) -> Result<Exit> {
+    session.approvals()?;
+    greet(session).await?;
+    let mut prompt = session.keyboard.as_ref().map(|_| Prompt::new(&session.history_file)).transpose()?;
+    let mut exit = Exit::Done;
+    loop {
+        session.screen.note([Line::default()]);
+        // Settings that stopped being valid are reported by whatever needs them.
+        let _ = session.show_warnings();
+        let line = match (&session.keyboard, prompt.take()) {
+            (Some(keyboard), Some(idle)) => {
+                let (used, line) = read_typed(session, keyboard, idle).await?;
+                prompt = Some(used);
+                line
+            }
+            _ => match session.wait("", tokio::task::spawn_blocking(|| std::io::stdin().lines().next())).await {
+                Some(read) => read?.transpose().map_err(unreadable)?,
+                None => return Ok(Exit::Interrupted),
+            },
+        };
+        let Some(line) = line else { return Ok(exit) };
+        if line.trim().is_empty() {
+            continue;
+        }
+        let outcome = match understand(session, &line) {
+            Ok(Input::Command(Slash::Exit)) => return Ok(exit),
+            Ok(input) => act(session, input).await,
+            Err(problem) => Err(problem),
+        };
+        match outcome.unwrap_or_else(|problem| exit::fail(session.screen, problem)) {
+            _ if session.keyboard.is_some() => {}
+            Exit::Done => {}
+            Exit::Interrupted => return Ok(Exit::Interrupted),
+            failure => exit = failure,
+        }
+    }
+}
+
+async fn greet(session: &mut Session<'_>) -> Result<()> {
+    let version = Line::new(Tone::Strong, "Reins").with(Tone::Quiet, concat!(" ", env!("CARGO_PKG_VERSION")));
+    session.screen.note([version]);
+    if session.keyboard.is_some() && session.assistant.status(None)?.needs_setup {
+        Command::Setup.run(session).await?;
+        session.screen.note([Line::default()]);
+    }
+    let conversation = session.conversation.is_some().then(|| session.open_conversation()).transpose()?;
+    session.screen.note(commands::status_lines(&session.assistant.status(conversation.as_deref())?));
+    session.screen.note([draw::hint("/help lists the commands. Ctrl-C stops a turn, and Ctrl-D leaves.")]);
+    if let Some(conversation) = conversation {
+        session.screen.note([Line::default()]);
+        commands::switch_to(session, &conversation).await?;
+    }
+    Ok(())
+}
+
+/// The next line that was typed ahead or, if there is none, one from the prompt.
+async fn read_typed(
+    session: &Session<'_>,
+    keyboard: &Keyboard<'_>,
+    mut prompt: Prompt,
+) -> Result<(Prompt, Option<String>)> {
+    if let Some(line) = keyboard.ahead.borrow_mut().lines.pop_front() {
+        session.screen.note([draw::entry::user_says(&line)]);
+        return Ok((prompt, Some(line)));
+    }
+    let draft = std::mem::take(&mut keyboard.ahead.borrow_mut().draft);
+    let mut printer = prompt.printer();
+    let following = session.assistant.follow(|| {
+        let news = session.screen.divert(|| show_news(session));
+        if let Some(printer) = printer.as_mut().filter(|_| !news.is_empty()) {
+            let _ = printer.print(news);
+        }
+    });
+    let read = tokio::select! {
+        read = prompt.read(session.screen, draft) => read,
+        () = following => unreachable!("following never ends"),
+    };
+    show_news(session);
+    read
+}
+
+/// Shows what another program has added to the conversation.
+fn show_news(session: &Session) {
+    let Some(Ok(view)) = session.conversation.as_ref().map(|id| session.assistant.view(id, None)) else { return };
+    session.feed.catch_up(&view.entries);
+    if view.pending.iter().any(|approval| !session.feed.has_shown(approval)) {
+        session.feed.show_round(&view.pending);
+        session.screen.note([draw::hint("Waiting for you. Decide with /review.")]);
+    }
+}
+
+/// Parses a line, and puts it in the history unless it may hold a secret, as any that is not understood may.
+fn understand(session: &Session, line: &str) -> Result<Input> {
+    let input = input::parse(line)?;
+    let is_private = matches!(&input, Input::Command(Slash::Shared(command)) if command.may_hold_secret(session));
+    if session.keyboard.is_some() && !is_private {
+        prompt::remember(&session.history_file, line);
+    }
+    Ok(input)
+}
+
+/// The next message typed during a turn. A command waits for the turn to end, and so does all that follows it.
+pub fn take_typed_message(session: &Session) -> Option<String> {
+    let lines = &mut session.keyboard.as_ref().filter(|_| session.is_chat)?.ahead.borrow_mut().lines;
+    lines.retain(|line| !line.trim().is_empty());
+    let line = lines.pop_front_if(|line| matches!(input::parse(line), Ok(Input::Message(_))))?;
+    if let Ok(Input::Message(message)) = understand(session, &line) { Some(message) } else { None }
+}
+
+async fn act(session: &mut Session<'_>, input: Input) -> Result<Exit> {
+    match input {
+        Input::Message(message) => {
+            let conversation = session.open_conversation()?;
+            session.feed.skip_echo_of(&message);
+            return turn::run(session, &conversation, Request::Send(message), session.approvals()?).await;
+        }
+        Input::Command(Slash::Shared(command)) => return command.run(session).await,
+        Input::Command(Slash::Resume { name }) => return resume(session, phrase(&name)).await,
+        Input::Command(Slash::New) => {
+            session.conversation = None;
+            session.screen.note([draw::hint("A new conversation. /resume goes back.")]);
+        }
+        Input::Command(Slash::Help | Slash::Exit) => session.screen.report(&input::names(), input::help()),
+        Input::Usage(text) => session.screen.report(&text, [Line::default().with_body(Tone::Plain, text.trim_end())]),
+    }
+    Ok(Exit::Done)
+}
+
+async fn resume(session: &mut Session<'_>, name: Option<String>) -> Result<Exit> {
+    if let Some(name) = name {
+        return commands::switch_to(session, &name).await;
+    }
+    let mut recent = session.assistant.conversations(RECENT)?;
+    recent.retain(|conversation| Some(&conversation.id) != session.conversation.as_ref());
+    let keyboard = session.keyboard.as_ref().filter(|_| !recent.is_empty());
+    let keyboard = keyboard.ok_or_else(|| bad_usage("Name one of those that /conversations lists."))?;
+    let options: Vec<_> = recent.iter().map(|one| (one.title.clone(), draw::local_time(&one.updated))).collect();
+    match keyboard.choose("Resume", &options, 0)? {
+        Some(chosen) => commands::switch_to(session, &recent[chosen].id).await,
+        None => Ok(Exit::Interrupted),
+    }
+}
