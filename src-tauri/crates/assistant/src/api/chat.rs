@@ -40,9 +40,9 @@ impl Assistant {
                 let opening = shortened(text.trim().lines().next().unwrap_or_default(), TITLE_CHARS);
                 tx.set_title(&conversation.id, &visible_line(&opening.replace('\t', " ")))?;
             }
+            // Those with consent count too: if their turn has died, taking it over hands them back to the user.
             let waiting = tx.actions_in(&conversation.id, ActionState::Pending)?;
-            let asked: Vec<String> =
-                waiting.into_iter().filter(|entry| entry.consent.is_none()).map(|entry| entry.id).collect();
+            let asked: Vec<String> = waiting.into_iter().map(|entry| entry.id).collect();
             let queued = tx.enqueue(&conversation.id, text, time)?;
             Ok::<_, Problem>((conversation.id, queued, asked))
         })?;
