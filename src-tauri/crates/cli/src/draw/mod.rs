@@ -66,7 +66,8 @@ pub fn problem(problem: &Problem) -> Line {
 
 /// An RFC 3339 time, in the user's zone.
 pub fn local_time(time: &str) -> String {
-    let local =
-        |time: jiff::Timestamp| time.to_zoned_datetime(jiff::tz::TimeZone::system()).strftime("%Y-%m-%d %H:%M").to_string();
+    let local = |time: jiff::Timestamp| {
+        time.to_zoned_datetime(jiff::tz::TimeZone::system()).strftime("%Y-%m-%d %H:%M").to_string()
+    };
     time.parse().map_or_else(|_| time.to_owned(), local)
 }

@@ -94,7 +94,9 @@ impl<'a> Keyboard<'a> {
                 return Ok(None);
             }
         }
-        Ok(typed.lines.pop_front().map(|secret| secret.trim().to_owned()))
+        let secret = typed.lines.pop_front().unwrap_or_default().trim().to_owned();
+        self.screen.note([draw::hint(if secret.is_empty() { "  (nothing)" } else { "  ••••••••" })]);
+        Ok(Some(secret))
     }
 }
 

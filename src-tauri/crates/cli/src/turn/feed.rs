@@ -116,7 +116,7 @@ impl<'a> Feed<'a> {
     fn show_output(&self, state: &mut State, text: &str) {
         let (live, rest) = text.split_at(text.ceil_char_boundary(LIVE_OUTPUT_BYTES.saturating_sub(state.output_bytes)));
         if !live.is_empty() {
-            self.screen.stream(entry::command_says, &live.replace("\r\n", "\n"));
+            self.screen.stream(entry::command_says, live);
         }
         state.output_bytes += text.len();
         state.output_tail.extend(rest.chars());
@@ -130,7 +130,7 @@ impl<'a> Feed<'a> {
             self.screen.note([draw::hint(&format!("⋯ {left_out} bytes left out"))]);
         }
         if !tail.is_empty() {
-            self.screen.stream(entry::command_says, &tail.replace("\r\n", "\n"));
+            self.screen.stream(entry::command_says, &tail);
         }
     }
 

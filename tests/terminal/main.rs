@@ -1,0 +1,23 @@
+//! The `reins` program as people and scripts use it.
+#![cfg(test)]
+
+mod approvals;
+#[cfg(unix)]
+mod chat;
+#[cfg(unix)]
+mod chat_approvals;
+mod commands;
+mod failures;
+#[cfg(target_os = "linux")]
+mod kills;
+mod models;
+mod one_shot;
+#[cfg(unix)]
+mod pty;
+mod rig;
+#[cfg(target_os = "linux")]
+mod secrets;
+#[cfg(target_os = "linux")]
+mod setup;
+#[cfg(target_os = "linux")]
+mod tools;
