@@ -6,7 +6,7 @@ use crate::quality::{Estimate, chance};
 use crate::{Ask, Decision};
 
 /// At the middle of the slider, the quality that a usual turn's cost on the strongest model must buy.
-const MIDDLE_RATE: f64 = 0.1;
+const MIDDLE_RATE: f64 = 0.12;
 /// An exploring turn gives each model the benefit of up to this many standard deviations.
 const OPTIMISM: f64 = 3.0;
 
@@ -57,9 +57,9 @@ fn best<const N: usize>(offers: &[Offer], rank: impl Fn(&Offer) -> [f64; N]) -> 
     (0..offers.len()).min_by(|&a, &b| rank(&offers[b]).partial_cmp(&rank(&offers[a])).unwrap_or(Ordering::Equal))
 }
 
-fn offers(prospects: &[Prospect], mut deviations: impl FnMut() -> f64) -> Vec<Offer> {
+fn offers(prospects: &[Prospect], mut hope: impl FnMut(&Prospect) -> f64) -> Vec<Offer> {
     let offer = |prospect: &Prospect| Offer {
-        quality: chance(prospect.quality.log_odds + deviations() * prospect.quality.spread),
+        quality: chance(prospect.quality.log_odds + hope(prospect)),
         cost: prospect.cost,
         switch_cost: prospect.switch_cost,
     };
@@ -69,12 +69,17 @@ fn offers(prospects: &[Prospect], mut deviations: impl FnMut() -> f64) -> Vec<Of
 pub(crate) fn decide(ask: &Ask, prospects: &[Prospect], usual_size: f64, explore_rate: f64) -> Option<Decision> {
     let slider = if ask.quality.is_nan() { 0.5 } else { ask.quality.clamp(0.0, 1.0) };
     let tradeoff = Tradeoff { slider, usual_size };
-    let expected = offers(prospects, || 0.0);
+    let expected = offers(prospects, |_| 0.0);
     let (index, strongest) = (tradeoff.pick(&expected)?, strongest(&expected)?);
 
     let mut random = fastrand::Rng::with_seed(ask.seed);
     if !ask.consequential && 0.0 < slider && slider < 1.0 && random.f64() < explore_rate {
-        let mut hopeful = offers(prospects, || random.f64() * OPTIMISM);
+        let mut hopeful = offers(prospects, |prospect| {
+            let Estimate { spread, task_spread, .. } = prospect.quality;
+            let dearer = prospect.cost + prospect.switch_cost > expected[index].total();
+            // Doubt about a particular task never runs out, so it may prompt only the trials that save money.
+            random.f64() * OPTIMISM * if dearer { spread } else { task_spread }
+        });
         hopeful[index] = expected[index];
         let trial = tradeoff.pick(&hopeful)?;
         if trial != index {

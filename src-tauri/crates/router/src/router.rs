@@ -10,10 +10,10 @@ use crate::weights::Weights;
 use crate::{Ask, Candidate, Decision, Task, valid_amount};
 
 /// Raise it when the layout or the meaning of any stored number changes.
-const VERSION: u8 = 1;
+const VERSION: u8 = 2;
 /// Beyond this, the model unused for longest is forgotten.
 const MOST_MODELS: usize = 24;
-const MOST_EXPLORING: f64 = 0.1;
+const MOST_EXPLORING: f64 = 0.05;
 /// Below this share of turns labelled, exploring falls in proportion: a trial that nobody rates teaches little.
 const AMPLE_LABELS: f64 = 0.1;
 const HEAVIEST_LABEL: f64 = 10.0;

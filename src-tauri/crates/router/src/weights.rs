@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::task::Feature;
 
-/// Doubt never falls below this share of the prior's, so a model that changes is learned anew.
+/// Doubt never falls below this share of the prior's, so learning never stops.
 const LEAST_DOUBT: f32 = 0.005;
 
 #[derive(Clone, Copy, Serialize, Deserialize)]
@@ -41,6 +41,11 @@ impl Weights {
     pub fn variance(&self, term: &Term) -> f64 {
         let doubt: f64 = term.features.iter().map(|&(slot, x)| f64::from(self.at(slot).doubt) * x * x).sum();
         doubt * term.prior_variance
+    }
+
+    /// Keeps what was learned, but lets new observations move it as fast as the first ones did.
+    pub fn doubt_afresh(&mut self) {
+        self.0.iter_mut().for_each(|weight| weight.doubt = UNSEEN.doubt);
     }
 
     fn at(&self, slot: usize) -> Weight {

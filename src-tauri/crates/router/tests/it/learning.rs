@@ -10,11 +10,18 @@ const COSTS: [f64; 2] = [0.0005, 0.025];
 #[test]
 fn strength_is_bought_only_where_it_gains() {
     // On topic 1 both models often fail, so a rule that looked only at the cheap model's success would overpay.
-    for seed in 0..3 {
-        let truth = |topic: usize, model: usize| ([[0.5, 0.9], [0.5, 0.5]][topic][model], COSTS[model]);
-        let picks = live(&mut Router::default(), &pair(), (2000, 1.0, seed), truth);
-        assert!(late_share(&picks, 0, 1) > 0.9 && late_share(&picks, 1, 1) < 0.3, "seed {seed}");
-    }
+    let truth = |topic: usize, model: usize| ([[0.5, 0.9], [0.5, 0.5]][topic][model], COSTS[model]);
+    let runs: Vec<_> = (0..8).map(|seed| live(&mut Router::default(), &pair(), (2000, 1.0, seed), truth)).collect();
+    let bought = |topic| runs.iter().map(|picks| late_share(picks, topic, 1)).sum::<f64>() / runs.len() as f64;
+    assert!(bought(0) > 0.9 && bought(1) < 0.25, "{} {}", bought(0), bought(1));
+}
+
+#[test]
+fn an_equal_gain_is_bought_on_the_turns_where_tool_rounds_do_not_multiply_its_price() {
+    let truth = |topic: usize, model: usize| ([0.7, 0.82][model], COSTS[model] * [1.0, 30.0][topic]);
+    let picks = live(&mut Router::default(), &pair(), (2000, 1.0, 1), truth);
+    let (plain, multiplied) = (late_share(&picks, 0, 1), late_share(&picks, 1, 1));
+    assert!(plain > multiplied + 0.5, "{plain} {multiplied}");
 }
 
 #[test]
@@ -52,7 +59,18 @@ fn a_model_that_goes_bad_is_left() {
     let mut router = Router::default();
     let before = live(&mut router, &pair(), (2000, 1.0, 5), |_, model| (0.9, COSTS[model]));
     let after = live(&mut router, &pair(), (400, 1.0, 6), |_, model| ([0.3, 0.9][model], COSTS[model]));
-    assert!(late_share(&before, 0, 0) > 0.9 && late_share(&after, 0, 1) > 0.9);
+    let (trusted, left) = (late_share(&before, 0, 0), late_share(&after, 0, 1));
+    assert!(trusted > 0.9 && left > 0.9, "{trusted} {left}");
+}
+
+#[test]
+fn a_free_model_that_mostly_fails_is_left_after_a_few_labels() {
+    let candidates = [priced("local", 0.0), priced("cloud", 2.0)];
+    for seed in 0..5 {
+        let truth = |_, model: usize| [(0.1, 0.0), (0.9, 0.002)][model];
+        let picks = live(&mut Router::default(), &candidates, (300, 0.15, seed), truth);
+        assert!(late_share(&picks, 0, 1) > 0.85, "seed {seed}");
+    }
 }
 
 #[test]
@@ -101,6 +119,6 @@ fn exploring_is_rare_owned_up_to_and_kept_from_consequential_work() {
     let mut router = Router::default();
     assert_eq!(trials(&router, 0.5, false), 0, "nobody labels, so a trial would teach nothing");
     router.learn_quality(&task, "cheap", 0.7, 1.0);
-    assert!((10..120).contains(&trials(&router, 0.5, false)));
+    assert!((5..70).contains(&trials(&router, 0.5, false)));
     assert_eq!([trials(&router, 0.5, true), trials(&router, 0.0, false), trials(&router, 1.0, false)], [0; 3]);
 }
