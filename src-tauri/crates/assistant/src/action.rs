@@ -29,6 +29,10 @@ pub enum Action {
     Search {
         query: String,
     },
+    /// Searches earlier conversations.
+    Recall {
+        query: String,
+    },
     Fetch(Fetch),
     Research(Research),
     /// Passes the user's latest messages, which end at `last`, to the model.
@@ -47,6 +51,7 @@ impl Action {
             Self::Command(_) => "shell",
             Self::Mail(_) => MAIL_KIND,
             Self::Search { .. } => "search",
+            Self::Recall { .. } => "recall",
             Self::Fetch(_) => "fetch",
             Self::Research(_) => "batch",
             Self::Request { .. } => "request",
@@ -67,7 +72,7 @@ impl Action {
 
     /// Whether it may skip the journal when nobody has to be asked.
     pub fn is_plain_read(&self) -> bool {
-        matches!(self, Self::Look(_) | Self::Search { .. } | Self::Fetch(_))
+        matches!(self, Self::Look(_) | Self::Search { .. } | Self::Recall { .. } | Self::Fetch(_))
     }
 
     pub fn title(&self, paths: &Paths) -> String {
@@ -78,6 +83,7 @@ impl Action {
             Self::Command(command) => command.title(),
             Self::Mail(outgoing) => outgoing.title(),
             Self::Search { query } => search_title(query),
+            Self::Recall { query } => format!("Search your conversations for {query:?}"),
             Self::Fetch(fetch) => fetch.title(),
             Self::Research(research) => research.title(),
             Self::Request { .. } => "Pass this request to the model".to_owned(),

@@ -142,7 +142,7 @@ impl Journaled {
                 let (preview, edit) = outgoing.preview();
                 (preview, Some(edit))
             }
-            Action::Search { query } => plain(&[], Some(query)),
+            Action::Search { query } | Action::Recall { query } => plain(&[], Some(query)),
             Action::Fetch(fetch) => {
                 (Preview::details(&[("Site", &gate::site(&fetch.url))], Some(fetch.url.as_str()), true), None)
             }

@@ -19,6 +19,7 @@ mod paging;
 mod phrase;
 mod problem;
 mod prompt;
+mod search;
 mod settings;
 mod shell;
 mod tools;

@@ -49,6 +49,10 @@ impl<'a> Owner<'a> {
         self.lock.conversation()
     }
 
+    pub fn lock(&self) -> &ConversationLock {
+        &self.lock
+    }
+
     /// Returns the work's value and the events that it appended.
     pub fn write<T>(&self, work: impl FnOnce(&mut Writer) -> Result<T>) -> Result<(T, Vec<Logged>)> {
         self.core.store.write(|tx| {
@@ -76,6 +80,7 @@ impl Writer<'_> {
         let body = (event != Event::Erased).then(|| encode(&event)).transpose()?;
         let new = NewEvent { version: EVENT_VERSION, kind: event.kind(), trust, time, body: body.as_deref() };
         let id = self.tx.append(self.lock, &new)?;
+        crate::search::index(self.tx, self.lock.conversation(), id, &event)?;
         self.appended.push(Logged { id, parent: self.head.replace(id), time, trust, event });
         Ok(id)
     }

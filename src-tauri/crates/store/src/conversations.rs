@@ -15,6 +15,10 @@ pub struct Conversation {
     /// The model chosen for this conversation, when it differs from the settings.
     pub model: Option<String>,
     pub updated: Millis,
+    /// Out of the model's memory and recall, both ways.
+    pub private: bool,
+    /// For a fork, the conversation that its line of forks began with.
+    pub origin: Option<String>,
 }
 
 fn read(row: &Row) -> rusqlite::Result<Conversation> {
@@ -27,14 +31,18 @@ fn read(row: &Row) -> rusqlite::Result<Conversation> {
         trust: row.get("trust")?,
         model: row.get("model")?,
         updated: row.get("updated")?,
+        private: row.get("private")?,
+        origin: row.get("origin")?,
     })
 }
 
 impl Tx<'_> {
     pub fn add_conversation(&self, new: &Conversation) -> Result<()> {
+        let Conversation { id, name, title, workspace, head, trust, model, updated, private, origin } = new;
         self.change(
-            "INSERT INTO conversations VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
-            params![new.id, new.name, new.title, new.workspace, new.head, new.trust, new.model, new.updated],
+            "INSERT INTO conversations (id, name, title, workspace, head, trust, model, updated, private, origin)
+             VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            params![id, name, title, workspace, head, trust, model, updated, private, origin],
         )?;
         Ok(())
     }
@@ -59,6 +67,7 @@ impl Tx<'_> {
 
     /// Removes a conversation with its events, actions, grants and the snapshots that only it used.
     pub fn delete_conversation(&self, conversation: &str) -> Result<()> {
+        self.unindex("conversation = ?", [conversation])?;
         self.delete_snapshots_only_of(conversation)?;
         self.change("DELETE FROM conversations WHERE id = ?", [conversation]).map(drop)
     }

@@ -1,8 +1,10 @@
 //! The log. Each event names its parent, so moving a conversation's head makes a branch and loses nothing.
 
-use rusqlite::params;
+use std::collections::HashMap;
 
-use crate::{ConversationLock, Millis, Result, Tx, word_enum};
+use rusqlite::{Row, params};
+
+use crate::{Conversation, ConversationLock, Millis, Result, Tx, word_enum};
 
 pub type EventId = i64;
 
@@ -34,6 +36,27 @@ pub struct StoredEvent {
     pub body: Option<String>,
 }
 
+/// The way from an event to the end of its branch.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Onward {
+    /// The event itself, then those after it.
+    pub events: Vec<EventId>,
+    /// Whether the head is elsewhere. The way then leads to the event's latest descendant.
+    pub is_abandoned: bool,
+}
+
+pub(crate) fn read(row: &Row) -> rusqlite::Result<StoredEvent> {
+    Ok(StoredEvent {
+        id: row.get(0)?,
+        parent: row.get(1)?,
+        version: row.get(2)?,
+        kind: row.get(3)?,
+        trust: row.get(4)?,
+        time: row.get(5)?,
+        body: row.get(6)?,
+    })
+}
+
 impl Tx<'_> {
     /// Adds an event after the head and makes it the head.
     pub fn append(&self, lock: &ConversationLock, event: &NewEvent) -> Result<EventId> {
@@ -63,26 +86,31 @@ impl Tx<'_> {
                        FROM events e JOIN branch b ON e.id = b.parent WHERE b.kind IS NOT ?3
                        LIMIT ?2)
                    SELECT * FROM branch";
-        let mut events = self.rows(sql, params![head, limit, stop_at], |row| {
-            Ok(StoredEvent {
-                id: row.get(0)?,
-                parent: row.get(1)?,
-                version: row.get(2)?,
-                kind: row.get(3)?,
-                trust: row.get(4)?,
-                time: row.get(5)?,
-                body: row.get(6)?,
-            })
-        })?;
+        let mut events = self.rows(sql, params![head, limit, stop_at], read)?;
         events.reverse();
         Ok(events)
     }
 
+    /// `None` if the conversation has no such event.
+    pub fn onward(&self, conversation: &Conversation, from: EventId) -> Result<Option<Onward>> {
+        let sql = "SELECT id, parent FROM events WHERE conversation = ? AND id >= ? ORDER BY id";
+        let (mut parents, mut latest): (HashMap<EventId, Option<EventId>>, _) = Default::default();
+        for (id, parent) in self.rows(sql, params![conversation.id, from], |row| Ok((row.get(0)?, row.get(1)?)))? {
+            if id == from || Option::is_some_and(parent, |parent| parents.contains_key(&parent)) {
+                parents.insert(id, parent.filter(|_| id != from));
+                latest = Some(id);
+            }
+        }
+        let head = conversation.head.filter(|head| parents.contains_key(head));
+        let mut events: Vec<EventId> = std::iter::successors(head.or(latest), |id| *parents.get(id)?).collect();
+        events.reverse();
+        Ok(latest.map(|_| Onward { events, is_abandoned: head.is_none() }))
+    }
+
     /// Erases an event's content and keeps its place. Returns whether the conversation has such an event.
     pub fn erase_event(&self, lock: &ConversationLock, id: EventId, kind: &str) -> Result<bool> {
-        self.change(
-            "UPDATE events SET body = NULL WHERE id = ? AND conversation = ? AND kind = ?",
-            params![id, lock.conversation(), kind],
-        )
+        let (condition, params) = ("id = ? AND conversation = ? AND kind = ?", params![id, lock.conversation(), kind]);
+        self.unindex(condition, params)?;
+        self.change(&format!("UPDATE events SET body = NULL WHERE {condition}"), params)
     }
 }

@@ -3,6 +3,7 @@
 
 mod baselines;
 mod conversations;
+mod erase;
 mod error;
 mod events;
 mod grants;
@@ -10,6 +11,7 @@ mod journal;
 mod lock;
 mod open;
 mod queue;
+mod search;
 mod snapshots;
 
 use std::path::PathBuf;
@@ -20,12 +22,13 @@ use rusqlite::{Connection, Params, Row, TransactionBehavior};
 pub use baselines::KnownFile;
 pub use conversations::Conversation;
 pub use error::{Result, StoreError};
-pub use events::{EventId, NewEvent, StoredEvent, Trust};
+pub use events::{EventId, NewEvent, Onward, StoredEvent, Trust};
 pub use grants::StoredGrant;
 pub use journal::{ActionState, Consent, JournalEntry, NewAction};
 pub use lock::ConversationLock;
 pub use open::create_private_folder;
 pub use queue::QueuedMessage;
+pub use search::{Holding, NEIGHBOUR_REACH, Posting};
 pub use snapshots::{SnapshotLimits, content_hash};
 
 /// Milliseconds since the Unix epoch. Always passed in, never read here.
@@ -69,12 +72,6 @@ impl Store {
     pub fn foreign_revision(&self) -> Result<i64> {
         let connection = self.connection.lock().unwrap_or_else(PoisonError::into_inner);
         Ok(connection.prepare_cached("PRAGMA data_version")?.query_row([], |row| row.get(0))?)
-    }
-
-    /// Empties the write-ahead log, where erased content would otherwise linger.
-    pub fn scrub(&self) -> Result<()> {
-        let connection = self.connection.lock().unwrap_or_else(PoisonError::into_inner);
-        Ok(connection.query_row("PRAGMA wal_checkpoint(TRUNCATE)", [], |_| Ok(()))?)
     }
 
     /// Reads the whole file, looking for damage.

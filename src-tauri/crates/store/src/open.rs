@@ -12,8 +12,10 @@ use rusqlite::{Connection, OpenFlags, TransactionBehavior};
 use crate::{Result, Store, StoreError};
 
 /// Append only: a released entry never changes.
-const MIGRATIONS: &[&str] = &[include_str!("migrations/001.sql")];
+const MIGRATIONS: &[&str] = &[concat!(include_str!("migrations/001.sql"), include_str!("migrations/search.sql"))];
 const FILE_NAME: &str = "reins.db";
+pub(crate) const BACKUPS: &str = "backups";
+pub(crate) const BACKUP_PREFIX: &str = "reins-format-";
 
 impl Store {
     pub fn open(folder: &Path) -> Result<Self> {
@@ -42,14 +44,8 @@ fn open_with(folder: &Path, migrations: &[&str]) -> Result<Connection> {
         Err(_) => create(folder, &path, migrations)?,
     }
 
-    let mut connection =
-        Connection::open_with_flags(&path, OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_NO_MUTEX)?;
-    connection.busy_timeout(Duration::from_secs(15))?;
-    connection.set_prepared_statement_cache_capacity(64);
+    let mut connection = connect(&path)?;
     let version = version_of(&connection, migrations)?;
-    connection.execute_batch(
-        "PRAGMA synchronous = FULL; PRAGMA fullfsync = ON; PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON",
-    )?;
     if version < migrations.len() {
         back_up(&connection, folder, version)?;
         let transaction = connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
@@ -57,6 +53,17 @@ fn open_with(folder: &Path, migrations: &[&str]) -> Result<Connection> {
         migrate(&transaction, version_of(&transaction, migrations)?, migrations)?;
         transaction.commit()?;
     }
+    Ok(connection)
+}
+
+pub(crate) fn connect(path: &Path) -> Result<Connection> {
+    let connection =
+        Connection::open_with_flags(path, OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_NO_MUTEX)?;
+    connection.busy_timeout(Duration::from_secs(15))?;
+    connection.set_prepared_statement_cache_capacity(64);
+    connection.execute_batch(
+        "PRAGMA synchronous = FULL; PRAGMA fullfsync = ON; PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON",
+    )?;
     Ok(connection)
 }
 
@@ -94,12 +101,12 @@ fn create(folder: &Path, path: &Path, migrations: &[&str]) -> Result<()> {
 }
 
 fn back_up(connection: &Connection, folder: &Path, version: usize) -> Result<()> {
-    let backups = folder.join("backups");
+    let backups = folder.join(BACKUPS);
     create_private_folder(&backups)?;
-    let copy = tempfile::NamedTempFile::new_in(&backups)?;
+    let copy = tempfile::NamedTempFile::with_prefix_in(BACKUP_PREFIX, &backups)?;
     connection.execute("VACUUM INTO ?1", [copy.path().to_string_lossy()])?;
     copy.as_file().sync_all()?;
-    copy.persist(backups.join(format!("reins-format-{version}.db"))).map_err(|failure| failure.error)?;
+    copy.persist(backups.join(format!("{BACKUP_PREFIX}{version}.db"))).map_err(|failure| failure.error)?;
     Ok(())
 }
 

@@ -1,6 +1,6 @@
 //! Making, reading and reshaping conversations.
 
-use reins_store::{Conversation, Trust};
+use reins_store::{Conversation, EventId, Trust};
 
 use super::Assistant;
 use crate::journal::{self, Journaled};
@@ -12,7 +12,7 @@ use crate::view::{
 };
 use crate::{Problem, ProblemCode, Result, core, export, transcript};
 
-const PAGE_EVENTS: u32 = 150;
+pub(super) const PAGE_EVENTS: u32 = 150;
 const MAX_NAME_BYTES: usize = 200;
 
 impl Assistant {
@@ -29,31 +29,46 @@ impl Assistant {
             if let Some(existing) = name.map(|name| tx.conversation(name)).transpose()?.flatten() {
                 return Ok(existing.id);
             }
-            let new = Conversation {
-                id: new_id(),
-                name: name.map(str::to_owned),
-                title: String::new(),
-                workspace: self.core.settings()?.workspace()?.to_string_lossy().into_owned(),
-                head: None,
-                trust: Trust::Trusted,
-                model: None,
-                updated: now(),
-            };
+            let new = Conversation { name: name.map(str::to_owned), ..self.blank_conversation()? };
             tx.add_conversation(&new)?;
             Ok(new.id)
+        })
+    }
+
+    /// Returns the id of a new conversation that stays out of the model's memory and recall, and gets nothing from
+    /// them. It is still saved, and the user's own search finds it.
+    pub fn open_private_conversation(&self) -> Result<String> {
+        let new = Conversation { private: true, ..self.blank_conversation()? };
+        self.core.store.write(|tx| tx.add_conversation(&new))?;
+        Ok(new.id)
+    }
+
+    pub(super) fn blank_conversation(&self) -> Result<Conversation> {
+        Ok(Conversation {
+            id: new_id(),
+            name: None,
+            title: String::new(),
+            workspace: self.core.settings()?.workspace()?.to_string_lossy().into_owned(),
+            head: None,
+            trust: Trust::Trusted,
+            model: None,
+            updated: now(),
+            private: false,
+            origin: None,
         })
     }
 
     /// Latest first.
     pub fn conversations(&self, limit: u32) -> Result<Vec<ConversationSummary>> {
         self.core.store.read(|tx| {
-            let summary = |Conversation { id, name, title, updated, .. }| {
+            let summary = |Conversation { id, name, title, updated, private, .. }| {
                 Ok(ConversationSummary {
                     needs_approval: tx.has_pending_action(&id)?,
                     id,
                     name,
                     title,
                     updated: rfc3339(updated),
+                    private,
                 })
             };
             tx.conversations(limit)?.into_iter().map(summary).collect()
@@ -62,11 +77,16 @@ impl Assistant {
 
     /// The latest page of a conversation or, given a view's `earlier`, the page before that.
     pub fn view(&self, conversation: &str, earlier: Option<Id>) -> Result<ConversationView> {
+        self.page(conversation, earlier.map(|Id(id)| id), PAGE_EVENTS)
+    }
+
+    /// The given number of events, up to `last` or the head.
+    pub(super) fn page(&self, conversation: &str, last: Option<EventId>, events: u32) -> Result<ConversationView> {
         let id = self.core.conversation(conversation)?.id;
         let owner = Owner::try_take(&self.core, &id)?;
         self.core.store.read(|tx| {
-            let Conversation { title, head, .. } = core::conversation(tx, &id)?;
-            let page = Branch::load(tx, earlier.map(|Id(id)| id).or(head), PAGE_EVENTS, None)?;
+            let Conversation { title, head, private, .. } = core::conversation(tx, &id)?;
+            let page = Branch::load(tx, last.or(head), events, None)?;
             let tail = Branch::load(tx, head, 8, None)?;
             let has_ended = tail.is_answered()
                 || tail
@@ -85,6 +105,7 @@ impl Assistant {
             Ok(ConversationView {
                 id,
                 title,
+                private,
                 state,
                 entries: transcript::entries(tx, &page.0)?,
                 earlier,
@@ -127,12 +148,13 @@ impl Assistant {
         Ok(undone)
     }
 
-    /// Copies a conversation, with its workspace and its distrust but not its grants. Returns the copy's id.
+    /// Copies a conversation, with its workspace, privacy and distrust but not its grants. Returns the copy's id.
     pub fn fork(&self, conversation: &str) -> Result<String> {
         let original = Owner::take(&self.core, conversation)?;
         let source = self.core.conversation(original.id())?;
         let branch = self.core.store.read(|tx| Branch::load(tx, source.head, u32::MAX, None))?;
-        let copy = Conversation { id: new_id(), name: None, title: String::new(), head: None, ..source };
+        let origin = source.origin.or(Some(source.id));
+        let copy = Conversation { id: new_id(), name: None, title: String::new(), head: None, origin, ..source };
         self.core.store.write(|tx| tx.add_conversation(&copy))?;
         Owner::take(&self.core, &copy.id)?.write(|writer| {
             writer.append(Event::Forked { from: original.id().to_owned() }, Trust::Trusted)?;
@@ -155,30 +177,29 @@ impl Assistant {
 
     /// Erases the text of one of the user's messages from the disk and from later requests. Replies to it stay.
     pub fn erase_message(&self, conversation: &str, message: Id) -> Result<()> {
-        Owner::take(&self.core, conversation)?.write(|writer| {
-            if !writer.pending()?.is_empty() {
+        let owner = Owner::take(&self.core, conversation)?;
+        let is_first = self.core.store.read(|tx| {
+            if tx.has_pending_action(owner.id())? {
                 return Err(Problem::new(ProblemCode::Conflict, "Decide the pending actions first."));
             }
-            let upto = Branch::load(writer.tx, Some(message.0), u32::MAX, None)?;
-            if !writer.tx.erase_event(writer.lock, message.0, USER_KIND)? {
-                return Err(Problem::new(
-                    ProblemCode::NotFound,
-                    "That is not one of your messages in this conversation.",
-                ));
-            }
-            // The title was made from the first message.
-            if upto.events().filter(|event| event.is_from_user()).count() == 1 {
-                writer.tx.set_title(writer.lock.conversation(), "Conversation")?;
-            }
-            Ok(())
+            let upto = Branch::load(tx, Some(message.0), u32::MAX, None)?;
+            Ok(upto.events().filter(|event| event.is_from_user()).count() == 1)
         })?;
-        Ok(self.core.store.scrub()?)
+        let was_there = self.core.store.erase(|tx| {
+            let was_there = tx.erase_event(owner.lock(), message.0, USER_KIND)?;
+            // The title was made from the first message.
+            if was_there && is_first {
+                tx.set_title(owner.id(), "Conversation")?;
+            }
+            Ok(was_there)
+        })?;
+        let missing = || Problem::new(ProblemCode::NotFound, "That is not one of your messages in this conversation.");
+        was_there.then_some(()).ok_or_else(missing)
     }
 
     /// Erases a conversation from the disk, with its journal, grants and snapshots. Files stay as they are.
     pub fn delete_conversation(&self, conversation: &str) -> Result<()> {
-        Owner::take(&self.core, conversation)?
-            .write(|writer| Ok(writer.tx.delete_conversation(writer.lock.conversation())?))?;
-        Ok(self.core.store.scrub()?)
+        let owner = Owner::take(&self.core, conversation)?;
+        Ok(self.core.store.erase(|tx| tx.delete_conversation(owner.id()))?)
     }
 }

@@ -5,6 +5,7 @@ mod chat;
 mod conversations;
 mod doctor;
 mod models;
+mod search;
 mod settings;
 
 use std::sync::Arc;

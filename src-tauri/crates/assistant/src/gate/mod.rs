@@ -58,7 +58,7 @@ impl Standing {
             || match action {
                 Action::Look(look) => !look.is_secret,
                 Action::OpenFolder { .. } | Action::Mail(_) | Action::Request { .. } => false,
-                Action::Search { .. } => true,
+                Action::Search { .. } | Action::Recall { .. } => true,
                 Action::Research(research) => !research.needs_consent(),
                 Action::Command(command) => command.is_guarded && self.grants.contains(&Grant::Commands),
                 Action::Fetch(fetch) => {

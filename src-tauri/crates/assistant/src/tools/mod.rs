@@ -5,6 +5,7 @@ mod bench;
 mod look;
 mod mail;
 mod organize;
+mod recall;
 mod shell;
 mod web;
 mod write;
@@ -39,6 +40,7 @@ const TOOLS: &[Tool] = &[
     write::EDIT_FILE,
     organize::MOVE_FILES,
     organize::DELETE_FILES,
+    recall::SEARCH_HISTORY,
     web::WEB_SEARCH,
     web::FETCH_URL,
     web::RESEARCH_LIST,

@@ -57,6 +57,10 @@ impl Turn<'_> {
                 let providers = self.core.blocking(move |_| web::search_providers(&settings)).await??;
                 return Ok(cancel.run_until_cancelled(self.core.browser.search(&providers, &query)).await);
             }
+            Action::Recall { query } => {
+                let id = self.owner.id().to_owned();
+                self.core.blocking(move |core| core.store.read(|tx| crate::search::recall(tx, &id, &query))).await??
+            }
             Action::Research(research) => self.research(settings, research).await?,
             Action::Request { .. } => Outcome::new(StepStatus::Done, "Passed the message to the model"),
         }))

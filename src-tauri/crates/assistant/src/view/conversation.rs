@@ -15,6 +15,7 @@ pub struct ConversationSummary {
     pub title: String,
     pub updated: String,
     pub needs_approval: bool,
+    pub private: bool,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Type)]
@@ -22,6 +23,8 @@ pub struct ConversationSummary {
 pub struct ConversationView {
     pub id: String,
     pub title: String,
+    /// Out of the model's memory and recall, both ways.
+    pub private: bool,
     pub state: ConversationState,
     /// One page, oldest first.
     pub entries: Vec<Entry>,

@@ -2,11 +2,13 @@
 
 mod action;
 mod conversation;
+mod search;
 mod setup;
 mod turn;
 
 pub use action::*;
 pub use conversation::*;
+pub use search::*;
 pub use setup::*;
 pub use turn::*;
 

@@ -4,3 +4,4 @@
 
 mod everyday;
 mod rig;
+mod search;

@@ -1,5 +1,7 @@
 #![cfg(test)]
 
+mod search;
+
 use std::fs;
 
 use proptest::prelude::*;
@@ -24,6 +26,8 @@ fn store() -> (TempDir, Store, ConversationLock) {
         trust: Trust::Trusted,
         model: None,
         updated: 0,
+        private: false,
+        origin: None,
     };
     store.write(|tx| tx.add_conversation(&conversation)).unwrap();
     let lock = store.try_lock("c").unwrap().unwrap();
@@ -112,8 +116,7 @@ fn events_cannot_be_rewritten_and_erased_text_leaves_the_disk() {
     assert!(raw.execute("UPDATE events SET trust = 'untrusted'", []).is_err());
 
     assert!(holds(&folder, "hunter2"));
-    assert!(store.write(|tx| tx.erase_event(&lock, id, "user")).unwrap());
-    store.scrub().unwrap();
+    assert!(store.erase(|tx| tx.erase_event(&lock, id, "user")).unwrap());
     assert!(!holds(&folder, "hunter2"));
 }
 
