@@ -68,6 +68,15 @@ impl Engine {
         }
     }
 
+    /// Each text's tokens, without what the template adds around it. Loads the model, and waits for a reply in progress.
+    pub async fn count_tokens(&self, model: &str, texts: &[&str]) -> Result<Vec<u32>, ModelError> {
+        let task = Task::Count(texts.iter().map(|text| (*text).to_owned()).collect());
+        match self.run(model, task, &mut |_| {}).await? {
+            Event::Counted(tokens) => Ok(tokens),
+            other => Err(failure(other)),
+        }
+    }
+
     /// Giving tools to a chat-only model is an error: see [`Loaded::supports_tools`].
     pub async fn stream(
         &self,

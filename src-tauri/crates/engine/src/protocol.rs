@@ -35,6 +35,7 @@ pub enum Command {
 #[derive(Clone, Serialize, Deserialize)]
 pub enum Task {
     Describe,
+    Count(Vec<String>),
     Generate(Request),
 }
 
@@ -44,6 +45,7 @@ pub enum Event {
     Working,
     Delta(Delta),
     Described(Loaded),
+    Counted(Vec<u32>),
     Replied(Box<Reply>),
     Failed(ModelError),
 }

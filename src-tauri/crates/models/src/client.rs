@@ -10,8 +10,8 @@ use crate::draft::Draft;
 use crate::http::{Http, is_nearby};
 use crate::wire::{anthropic, chat, exchange, ollama, responses};
 use crate::{
-    Backend, Delta, Endpoint, ErrorKind, LocalServer, ModelError, ModelInfo, Reply, Request, Usage, claude, discovery,
-    listing,
+    Backend, Delta, Endpoint, ErrorKind, LocalServer, ModelError, ModelInfo, Reply, Request, TextKind, TokenCounts,
+    Usage, claude, discovery, listing, tokens,
 };
 
 pub struct Models {
@@ -97,6 +97,12 @@ impl Models {
     /// The catalog's context size, prompt and reply together. For local servers, [`Self::list`] knows instead.
     pub fn context_tokens(&self, backend: Backend, model: &str) -> Option<u32> {
         self.catalog.find(backend, "", model)?.context
+    }
+
+    /// Falls back to [`crate::estimate_tokens`], as for the built-in model, which its engine counts.
+    /// No text goes to a remote host, and a text's figure does not depend on the others.
+    pub async fn count_tokens(&self, endpoint: &Endpoint, model: &str, texts: &[(TextKind, &str)]) -> TokenCounts {
+        tokens::count(&self.http, endpoint, model, texts).await
     }
 
     /// Downloads current prices into the data folder, and returns how many models they cover.

@@ -13,6 +13,7 @@ mod history;
 mod http;
 mod listing;
 mod message;
+mod tokens;
 mod wire;
 
 pub use backend::{Backend, Endpoint};
@@ -21,3 +22,4 @@ pub use discovery::LocalServer;
 pub use error::{ErrorKind, ModelError};
 pub use listing::ModelInfo;
 pub use message::{Arguments, Delta, Message, Native, Reply, Request, Stop, ToolCall, ToolResult, ToolSpec, Usage};
+pub use tokens::{TextKind, TokenCounts, estimate_tokens};

@@ -53,6 +53,21 @@ impl<'model> Generator<'model> {
         Loaded { supports_tools: self.template.format().is_some(), context_tokens: self.context_tokens }
     }
 
+    pub fn count(&self, texts: &[String]) -> Result<Vec<u32>, ModelError> {
+        let count = |text: &String| {
+            if self.is_far_too_long(text) {
+                let message = format!("A text of {} bytes is far beyond the model's context. Shorten it.", text.len());
+                return Err(ModelError::new(ErrorKind::ContextOverflow, message));
+            }
+            Ok(self.model.vocab().tokenize(text.as_bytes(), false, false).len() as u32)
+        };
+        texts.iter().map(count).collect()
+    }
+
+    fn is_far_too_long(&self, text: &str) -> bool {
+        text.len() > self.context_tokens as usize * MOST_BYTES_PER_TOKEN
+    }
+
     pub fn generate(&mut self, request: &Request, caller: Caller) -> Result<Reply, ModelError> {
         let format = self.template.format().filter(|_| !request.tools.is_empty());
         if format.is_none() && !request.tools.is_empty() {
@@ -134,7 +149,7 @@ impl<'model> Generator<'model> {
             );
             ModelError::new(ErrorKind::ContextOverflow, message)
         };
-        if text.len() > context as usize * MOST_BYTES_PER_TOKEN {
+        if self.is_far_too_long(text) {
             return Err(overflow(format!("{} bytes", text.len())));
         }
         let prompt = tokenize(&self.model.vocab(), text);

@@ -95,6 +95,7 @@ fn serve(setup: &Setup, jobs: &Receiver<(Caller, Task)>) -> Option<()> {
         let outcome = match (&mut generator, task) {
             (Err(error), _) => Err(error.clone()),
             (Ok(generator), Task::Describe) => Ok(Event::Described(generator.describe())),
+            (Ok(generator), Task::Count(texts)) => generator.count(&texts).map(Event::Counted),
             (Ok(generator), Task::Generate(request)) => {
                 generator.generate(&request, caller).map(|reply| Event::Replied(Box::new(reply)))
             }

@@ -2,6 +2,7 @@
 #![cfg(test)]
 
 mod chat;
+mod count;
 mod download;
 #[path = "../templates/mod.rs"]
 mod templates;

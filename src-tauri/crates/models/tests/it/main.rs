@@ -12,3 +12,4 @@ mod network;
 mod oddities;
 mod parameters;
 mod replay;
+mod tokens;
