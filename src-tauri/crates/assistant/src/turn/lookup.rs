@@ -56,6 +56,7 @@ impl Turn<'_> {
         };
         let mut finding = Finding { item, status: FindingStatus::NotChecked, answer: String::new(), calls: 0 };
         let (mut standing, mut consulted, mut dead_ends) = (batch.standing.clone(), HashSet::new(), 0);
+        let mut has_looked = false;
         while dead_ends < MAX_DEAD_ENDS
             && finding.calls < batch.researcher.budget()
             && batch.failure.get().is_none()
@@ -84,6 +85,7 @@ impl Turn<'_> {
             let outcomes = self.lookup_round(batch.settings, &standing, &reply.calls).await;
             let known = consulted.len();
             for outcome in &outcomes {
+                has_looked |= outcome.status == StepStatus::Done;
                 standing.learn(&outcome.evidence, outcome.trust);
                 consulted
                     .extend(outcome.evidence.sources.iter().map(|source| (source.kind as u8, source.location.clone())));
@@ -105,7 +107,8 @@ impl Turn<'_> {
                 .messages
                 .extend([Message::Assistant { text: reply.text, calls: reply.calls, native: reply.native }, results]);
         }
-        finding
+        // A blocked search, or an answer from memory, says nothing about the item.
+        if has_looked { finding } else { Finding { status: FindingStatus::NotChecked, ..finding } }
     }
 
     async fn lookup_round(&self, settings: &Settings, standing: &Standing, calls: &[ToolCall]) -> Vec<Outcome> {

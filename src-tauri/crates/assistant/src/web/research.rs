@@ -172,7 +172,11 @@ impl Researcher {
         if let Some(reason) = stopped_by {
             return research.report(StepStatus::Failed).noting(&reason);
         }
-        if research.estimate.is_some() || self.calls_left.load(Ordering::Relaxed) == 0 {
+        if self.calls_left.load(Ordering::Relaxed) == 0 {
+            let ceiling = format!("That is the limit of {} for a turn (batchMaxCalls)", research.ceiling);
+            return research.report(StepStatus::Done).noting(&ceiling);
+        }
+        if research.estimate.is_some() {
             return research.report(StepStatus::Done);
         }
         let tried = format!("Tried the first of {} to estimate the cost", counted(research.findings.len(), "item"));
