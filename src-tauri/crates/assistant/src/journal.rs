@@ -80,7 +80,9 @@ impl Journaled {
 
     /// A line for a model that has not heard of this action. An undo shows in the state of what it undid.
     pub fn news(&self) -> Option<String> {
-        let summary = &self.receipt.as_ref().filter(|_| self.took_effect() && self.call.is_some())?.summary;
+        let receipt = self.receipt.as_ref().filter(|_| self.took_effect() && self.call.is_some())?;
+        // It can quote a name or a server, which must not pass for a line or a tag of the app's.
+        let summary = visible_line(&receipt.summary).replace('<', "‹");
         Some(match self.state {
             ActionState::Undone => format!("The user undid this: {summary}"),
             _ => format!("This already happened, so do not repeat it unasked: {summary}"),

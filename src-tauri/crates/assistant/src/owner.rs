@@ -103,6 +103,7 @@ impl Writer<'_> {
     pub fn answer(&mut self, call: u32, tool: &str, action: Option<&str>, outcome: Outcome) -> Result<()> {
         let content = outcome.for_model();
         let Outcome { status, summary, trust, evidence, .. } = outcome;
+        let trust = if crate::tools::quotes_the_disk(tool) { Trust::Untrusted } else { trust };
         let (tool, action) = (tool.to_owned(), action.map(str::to_owned));
         self.append(Event::Step(Box::new(Step { call, tool, status, summary, content, action, evidence })), trust)
             .map(drop)

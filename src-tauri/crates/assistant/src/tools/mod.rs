@@ -66,6 +66,14 @@ pub fn enabled(settings: &Settings) -> impl Iterator<Item = &'static Tool> {
     TOOLS.iter().filter(|tool| tool.is_on(settings))
 }
 
+/// Whether any of a tool's results, even a refusal or a receipt, can hold a file's name, which is outside text.
+pub fn quotes_the_disk(name: &str) -> bool {
+    let reading = [look::READ_FILE, look::LIST_DIRECTORY, look::SEARCH_FILES, mail::SEND_EMAIL];
+    let changing =
+        [write::WRITE_FILE, write::EDIT_FILE, organize::MOVE_FILES, organize::DELETE_FILES, shell::RUN_SHELL_COMMAND];
+    reading.iter().chain(&changing).any(|tool| tool.name == name)
+}
+
 fn object(required: &[&str], properties: Value) -> Value {
     json!({ "type": "object", "properties": properties, "required": required })
 }
