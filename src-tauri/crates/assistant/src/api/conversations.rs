@@ -1,8 +1,9 @@
 //! Making, reading and reshaping conversations.
 
-use reins_store::{Conversation, EventId, Trust};
+use reins_store::{ActionState, Conversation, EventId, Trust};
 
 use super::Assistant;
+use crate::action::Action;
 use crate::journal::{self, Journaled};
 use crate::log::{Branch, Event, USER_KIND, steps};
 use crate::owner::Owner;
@@ -137,6 +138,10 @@ impl Assistant {
                 return Err(Problem::new(ProblemCode::BadInput, "There is nothing to undo."));
             };
             writer.rewind_to(opening.parent)?;
+            // Messages that were held back along with this one stay so.
+            if let Some(&Event::Withheld { messages: together @ 2.. }) = exchange.events().nth(1) {
+                writer.append(Event::Withheld { messages: together - 1 }, Trust::Trusted)?;
+            }
             let mut effects = Vec::new();
             for id in steps(&exchange.0).filter_map(|step| step.action.as_deref()) {
                 let entry = Journaled::find(writer.tx, id)?.filter(Journaled::took_effect);
@@ -157,9 +162,15 @@ impl Assistant {
         let copy = Conversation { id: new_id(), name: None, title: String::new(), head: None, origin, ..source };
         self.core.store.write(|tx| tx.add_conversation(&copy))?;
         Owner::take(&self.core, &copy.id)?.write(|writer| {
-            writer.append(Event::Forked { from: original.id().to_owned() }, Trust::Trusted)?;
+            // It will hear of its origin's later receipts, which can quote outside text.
+            writer.append(Event::Forked { from: original.id().to_owned() }, Trust::Untrusted)?;
             for logged in branch.0 {
                 writer.append_at(logged.time, logged.event, logged.trust)?;
+            }
+            for waiting in Journaled::all_in(writer.tx, original.id(), ActionState::Pending)? {
+                if let Action::Request { messages, .. } = waiting.staged.action {
+                    writer.append(Event::Withheld { messages }, Trust::Trusted)?;
+                }
             }
             Ok(writer.tx.set_title(&copy.id, &format!("Fork of {}", source.title))?)
         })?;
