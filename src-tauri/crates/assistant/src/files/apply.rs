@@ -18,8 +18,8 @@ pub fn check<'c>(disk: Disk, changes: &'c [Change]) -> Result<(), &'c Path> {
             Change::Trash { place, content } => vec![(place, content)],
             Change::Move { from, to, content } => vec![(from, content), (to, &Content::Absent)],
         };
-        match expected.into_iter().find(|(place, content)| !draft.holds(disk, place, content)) {
-            None => draft.record(change),
+        match expected.iter().find(|(place, content)| !draft.holds(disk, place, content)) {
+            None => draft.record(disk, change).map_err(|_| expected[expected.len() - 1].0.path.as_path())?,
             Some(_) if change.is_about_folder() => {}
             Some((place, _)) => return Err(&place.path),
         }
@@ -51,6 +51,13 @@ pub fn apply(disk: Disk, action: &FileAction, paths: &Paths) -> Outcome {
         (Some(reason), _) if made.is_empty() => Outcome::failed(&title, format!("{reason}. Nothing was changed")),
         (Some(reason), _) => Outcome::failed(&title, format!("{reason}. This part stands: {}", tally(&made, paths))),
     };
+    let is_left = |change: &&Change| matches!(change, Change::Put { place, before: Content::Folder, .. } if disk.holds(place, &Content::Folder));
+    if action.intent == Intent::Delete
+        && outcome.status == StepStatus::Done
+        && let Some(folder) = action.changes.iter().filter(is_left).flat_map(Change::places).last()
+    {
+        outcome = outcome.noting(&format!("The folder {} stays: it could not be emptied", paths.show(&folder.path)));
+    }
     for change in &made {
         if let Change::Put { place, after, .. } = change {
             outcome.evidence.seen.extend(after.hash().map(|hash| (place.path.clone(), hash.to_owned())));

@@ -44,6 +44,10 @@ impl Content {
         if let Self::File { version: Version::Hash(hash), .. } = self { Some(hash) } else { None }
     }
 
+    pub fn is_unkept(&self) -> bool {
+        matches!(self, Self::File { version: Version::Modified(_), .. })
+    }
+
     pub fn size(&self) -> u64 {
         if let Self::File { size, .. } = self { *size } else { 0 }
     }
@@ -84,9 +88,10 @@ pub enum Change {
 }
 
 impl Change {
+    /// `None` if either side was too large to keep. Removing such a file could destroy its only copy.
     pub fn reversed(&self) -> Option<Self> {
         match self.clone() {
-            Self::Put { before: Content::File { version: Version::Modified(_), .. }, .. } => None,
+            Self::Put { before, after, .. } if before.is_unkept() || after.is_unkept() => None,
             Self::Put { place, before, after } => Some(Self::Put { place, before: after, after: before }),
             Self::Move { from, to, content } => Some(Self::Move { from: to, to: from, content }),
             Self::Trash { .. } => None,

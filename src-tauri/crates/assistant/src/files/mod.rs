@@ -76,7 +76,11 @@ impl<'a> Disk<'a> {
         let Some(entry) = root.entry(&place.path)? else { return Ok(Content::Absent) };
         Ok(match entry.kind {
             EntryKind::Folder => Content::Folder,
-            EntryKind::Link => Content::Link(root.read_link(&place.path)?),
+            // The journal is JSON, which cannot hold a target that is not Unicode.
+            EntryKind::Link => match root.read_link(&place.path)? {
+                target if target.to_str().is_some() => Content::Link(target),
+                _ => return Err(FileError::NotAFile(entry.path)),
+            },
             EntryKind::Special => return Err(FileError::NotAFile(entry.path)),
             EntryKind::File if entry.size <= hash_up_to => {
                 let hash = content_hash(&root.read(&place.path, hash_up_to)?);

@@ -11,13 +11,11 @@ pub struct TextFile {
     text: String,
     encoding: &'static Encoding,
     has_bom: bool,
-    /// Some bytes were not valid in the encoding, so writing the text back would change them.
-    is_lossy: bool,
 }
 
 impl Default for TextFile {
     fn default() -> Self {
-        Self { text: String::new(), encoding: UTF_8, has_bom: false, is_lossy: false }
+        Self { text: String::new(), encoding: UTF_8, has_bom: false }
     }
 }
 
@@ -27,18 +25,24 @@ impl TextFile {
         let sample = &bytes[Encoding::ascii_valid_up_to(bytes).saturating_sub(64)..];
         let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
         detector.feed(&sample[..sample.len().min(SAMPLE_BYTES)], sample.len() <= SAMPLE_BYTES);
-        let (text, encoding, is_lossy) = detector.guess(None, Utf8Detection::Allow).decode(bytes);
+        let (text, encoding, _) = detector.guess(None, Utf8Detection::Allow).decode(bytes);
         let has_bom = Encoding::for_bom(bytes).is_some();
-        (!text.contains('\0')).then(|| Self { text: text.into_owned(), encoding, has_bom, is_lossy })
+        (!text.contains('\0')).then(|| Self { text: text.into_owned(), encoding, has_bom })
     }
 
     pub fn plain(&self) -> String {
-        self.text.replace("\r\n", "\n")
+        if self.text.contains('\n') { self.text.replace("\r\n", "\n") } else { self.text.replace('\r', "\n") }
+    }
+
+    /// Whether writing the text back gives the bytes that it came from. Some are invalid, or have two codes.
+    pub fn round_trips(&self, bytes: &[u8]) -> bool {
+        self.encode(&self.text).is_ok_and(|again| again == bytes)
     }
 
     fn with_own_line_ends(&self, text: &str) -> String {
         let line_feeds = self.text.matches('\n').count();
         match self.text.matches("\r\n").count() * 2 {
+            _ if line_feeds == 0 && self.text.contains('\r') => text.replace("\r\n", "\n").replace('\n', "\r"),
             _ if line_feeds == 0 => text.to_owned(),
             twice_crlf if twice_crlf > line_feeds => text.replace("\r\n", "\n").replace('\n', "\r\n"),
             _ => text.replace("\r\n", "\n"),
@@ -46,6 +50,10 @@ impl TextFile {
     }
 
     fn encode(&self, text: &str) -> Result<Vec<u8>, String> {
+        // The file would then count as binary, and its approval could not show it.
+        if text.contains('\0') {
+            return Err("a text file cannot hold a NUL character".to_owned());
+        }
         let text = if self.has_bom { format!("\u{feff}{text}") } else { text.to_owned() };
         // encoding_rs reads UTF-16 but does not write it.
         match self.encoding {
@@ -65,9 +73,6 @@ impl TextFile {
 
     /// The file with `old` replaced, and everything else, mixed line ends included, left as it was.
     pub fn edited(&self, old: &str, new: &str, everywhere: bool) -> Result<Vec<u8>, String> {
-        if self.is_lossy {
-            return Err(format!("the file is not valid {}, so an edit would damage it", self.encoding.name()));
-        }
         let (plain, old, new) = (self.plain(), old.replace("\r\n", "\n"), self.with_own_line_ends(new));
         let starts: Vec<usize> = plain.match_indices(&old).map(|(start, _)| start).collect();
         match starts.len() {

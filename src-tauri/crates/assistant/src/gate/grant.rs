@@ -28,7 +28,7 @@ impl Grant {
     }
 
     pub fn edits(&self, path: &Path) -> bool {
-        matches!(self, Self::EditFolder(folder) if path.starts_with(folder))
+        matches!(self, Self::EditFolder(folder) if path.starts_with(folder) && path != folder)
     }
 
     pub fn describe(&self) -> String {

@@ -22,6 +22,12 @@ impl Standing {
         if policy.is_denied(&path) {
             return Err(FileError::Denied(path));
         }
+        if path.to_str().is_none() {
+            return Err(FileError::BadName {
+                name: spelled.to_owned(),
+                reason: "it leads to a name that is not Unicode",
+            });
+        }
         let granted = self.grants.iter().filter_map(|grant| grant.folder());
         let roots = std::iter::once(self.workspace.as_path()).chain(granted);
         if let Some(root) = roots.filter(|root| path.starts_with(root)).min_by_key(|root| root.as_os_str().len()) {

@@ -136,8 +136,13 @@ impl Command {
         if !changes.is_empty() {
             outcome = outcome.noting(&files::tally(&changes, paths));
         }
+        let all = changes.len();
         // The journal is JSON, which cannot hold a name that is not Unicode.
         changes.retain(|change| serde_json::to_vec(change).is_ok());
+        let beyond_undo = all - changes.iter().filter_map(Change::reversed).count();
+        if beyond_undo > 0 {
+            outcome = outcome.noting(&format!("Undo will not cover {}", counted(beyond_undo, "file")));
+        }
         Ok(Outcome { changes, ..outcome })
     }
 
@@ -150,7 +155,7 @@ impl Command {
                 return Ok(None);
             };
             let survey = baseline.survey(walk)?;
-            let is_as_shown = survey.items().filter(|(_, content)| is_unkept(content)).count() <= unkept as usize;
+            let is_as_shown = survey.items().filter(|(_, content)| content.is_unkept()).count() <= unkept as usize;
             Ok((is_as_shown || self.is_guarded).then_some((baseline, survey)))
         });
         match surveyed {
@@ -232,10 +237,6 @@ impl Command {
 const ASK_HINT: &str =
     "It ran unasked, so without network, secrets, or writes to git and config files. If it needs those, set ask.";
 
-fn is_unkept(content: &Content) -> bool {
-    matches!(content, Content::File { .. }) && content.hash().is_none()
-}
-
 /// What a command must leave alone when nobody was asked. That includes whatever undo could not bring back.
 fn guard(survey: &Survey) -> Guarded {
     let mut guarded = Guarded { hidden: survey.walk.unlisted.clone(), read_only: Vec::new() };
@@ -247,7 +248,7 @@ fn guard(survey: &Survey) -> Guarded {
         if *content != Content::Folder && is_likely_secret(path) {
             guarded.hidden.push(path.to_owned());
             guarded.hidden.extend(dunce::canonicalize(path).ok().filter(|target| target != path && target.is_file()));
-        } else if is_unkept(content) || is_outermost_launcher() {
+        } else if content.is_unkept() || is_outermost_launcher() {
             guarded.read_only.push(path.to_owned());
         }
     }
@@ -257,13 +258,17 @@ fn guard(survey: &Survey) -> Guarded {
 /// A sandbox can only protect what exists, so files that start programs are removed if the command made new ones.
 fn take_back_launchers(disk: Disk, changes: &mut Vec<Change>, paths: &Paths, outcome: Outcome) -> Outcome {
     let is_launcher = |change: &Change| change.places().any(|place| starts_programs(&place.path));
-    let reverse: Vec<Change> =
-        changes.iter().rev().filter(|change| is_launcher(change)).filter_map(Change::reversed).collect();
+    // Unlike an undo, this also removes what was too large to keep.
+    let removal = |change: &Change| match change.clone() {
+        Change::Put { place, before, after } => Some(Change::Put { place, before: after, after: before }),
+        _ => None,
+    };
+    let reverse: Vec<Change> = changes.iter().rev().filter(|change| is_launcher(change)).filter_map(removal).collect();
     if reverse.is_empty() {
         return outcome;
     }
-    let taken_back = files::apply(disk, &FileAction { intent: Intent::Delete, changes: reverse }, paths);
-    if taken_back.status != StepStatus::Done {
+    let taken_back = files::apply(disk, &FileAction { intent: Intent::Delete, changes: reverse.clone() }, paths);
+    if taken_back.changes.len() < reverse.len() {
         return outcome
             .noting(&format!("It made files that start programs, which could not be removed: {}", taken_back.summary));
     }

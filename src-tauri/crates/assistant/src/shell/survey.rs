@@ -52,6 +52,10 @@ impl Walk {
         self.entries.iter().filter(|entry| entry.kind == EntryKind::File)
     }
 
+    fn hides(&self, path: &Path) -> bool {
+        self.unlisted.iter().any(|folder| path.starts_with(folder) && path != folder)
+    }
+
     pub fn fits(&self) -> bool {
         self.files().map(|file| file.size).filter(|size| *size <= MAX_FILE_BYTES).sum::<u64>() <= MAX_KEPT_BYTES
     }
@@ -174,6 +178,7 @@ impl Survey {
         for (path, after) in later.items() {
             match (left.remove(path.as_os_str()), after) {
                 (Some(before), _) if before == after => {}
+                (None, _) if self.walk.hides(path) => {}
                 (Some(before @ Content::File { .. }), Content::File { .. }) => rest.push(put(path, before, after)),
                 (replaced, _) => {
                     left.extend(replaced.map(|before| (path.as_os_str(), before)));
@@ -181,11 +186,10 @@ impl Survey {
                 }
             }
         }
-        let is_out_of_sight = |path: &Path| later.walk.unlisted.iter().any(|folder| path.starts_with(folder));
         let removed = self
             .items()
             .rev()
-            .filter(|(path, _)| !left.is_empty() && left.contains_key(path.as_os_str()) && !is_out_of_sight(path));
+            .filter(|(path, _)| !left.is_empty() && left.contains_key(path.as_os_str()) && !later.walk.hides(path));
         removed.map(|(path, before)| put(path, before, &Content::Absent)).chain(rest).collect()
     }
 }

@@ -8,7 +8,7 @@ use reins_sandbox::files::{FileError, LastLink};
 use crate::Problem;
 use crate::action::Action;
 use crate::core::Core;
-use crate::files::{Content, Disk, Draft, Origin, Place};
+use crate::files::{Content, Disk, Draft, Place};
 use crate::gate::{Located, Standing};
 use crate::settings::Settings;
 
@@ -90,9 +90,6 @@ impl<'a> Bench<'a> {
 
     /// What will be at `place` when the round's earlier changes are made.
     pub fn content(&self, place: &Place, hash_up_to: u64) -> Result<Content, FileError> {
-        match self.draft.origin(place) {
-            Origin::Drafted(content) => Ok(content),
-            Origin::Disk(source) => self.disk.content(&source, hash_up_to),
-        }
+        self.draft.content(self.disk, place, hash_up_to)
     }
 }

@@ -1,6 +1,6 @@
 //! The tools that move and delete, many items at a time.
 
-use reins_sandbox::files::{EntryKind, FileError, LastLink};
+use reins_sandbox::files::{FileError, LastLink};
 use serde::Deserialize;
 use serde_json::{from_value, json};
 
@@ -60,7 +60,7 @@ pub const DELETE_FILES: Tool = Tool {
         let mut room = Room { items: MAX_ITEMS, bytes: MAX_KEPT_BYTES };
         for spelled in within_limit(from_value::<Deletions>(arguments)?.paths)? {
             let planned = plan_deletion(bench, &spelled, &mut room)?;
-            planned.iter().for_each(|change| bench.draft.record(change));
+            planned.iter().try_for_each(|change| bench.draft.record(bench.disk, change))?;
             changes.extend(planned);
         }
         Ok(Action::Files(FileAction { intent: Intent::Delete, changes }))
@@ -99,7 +99,7 @@ fn plan_move(bench: &mut Bench, asked: &Move) -> Result<Change, Refusal> {
         return Err(format!("{} cannot be moved into itself", asked.from).into());
     }
     let change = Change::Move { from, to, content };
-    bench.draft.record(&change);
+    bench.draft.record(bench.disk, &change)?;
     Ok(change)
 }
 
@@ -113,12 +113,11 @@ struct Room {
 fn plan_deletion(bench: &Bench, spelled: &str, room: &mut Room) -> Result<Vec<Change>, Refusal> {
     let (place, content) = source(bench, spelled)?;
     let gone = |place, before| Change::Put { place, before, after: Content::Absent };
-    let Origin::Disk(on_disk) = bench.draft.origin(&place) else { return Ok(vec![gone(place, content)]) };
-    let Some(parts) = keepable_parts(bench, &place, &on_disk, room)? else {
+    let Some(parts) = keepable_parts(bench, &place, room)? else {
         return Ok(vec![Change::Trash { place, content }]);
     };
     let disk = bench.disk;
-    let planned = disk.store.write(|tx| {
+    disk.store.write(|tx| {
         let plan = |part: Place| -> Result<Change, Refusal> {
             let before = bench.content(&part, MAX_FILE_BYTES)?;
             if let (Some(_), Origin::Disk(source)) = (before.hash(), bench.draft.origin(&part)) {
@@ -128,33 +127,26 @@ fn plan_deletion(bench: &Bench, spelled: &str, room: &mut Room) -> Result<Vec<Ch
         };
         // Reversed, so that a folder comes after what it holds.
         Ok::<_, Problem>(parts.into_iter().rev().map(plan).collect::<Result<Vec<_>, _>>())
-    })??;
-    // An earlier call of the round may take some of them away first.
-    Ok(planned.into_iter().filter(|change| !matches!(change, Change::Put { before: Content::Absent, .. })).collect())
+    })?
 }
 
-/// `place` and everything in it, or `None` if that cannot be kept for undo.
-fn keepable_parts(
-    bench: &Bench,
-    place: &Place,
-    on_disk: &Place,
-    room: &mut Room,
-) -> Result<Option<Vec<Place>>, Refusal> {
-    let root = bench.disk.root(on_disk)?;
-    let mut waiting: Vec<_> = root.entry(&on_disk.path)?.into_iter().collect();
-    let (mut parts, mut left) = (Vec::new(), *room);
-    while let Some(entry) = waiting.pop() {
-        let bytes = if entry.kind == EntryKind::File { entry.size } else { 0 };
-        let is_unkeepable = entry.kind == EntryKind::Special || entry.path.to_str().is_none();
-        if is_unkeepable || left.items == 0 || bytes > left.bytes.min(MAX_FILE_BYTES) {
+/// `place` and all that will be in it, or `None` if that cannot be kept for undo.
+fn keepable_parts(bench: &Bench, place: &Place, room: &mut Room) -> Result<Option<Vec<Place>>, Refusal> {
+    let (mut waiting, mut parts, mut left) = (vec![place.clone()], Vec::new(), *room);
+    while let Some(part) = waiting.pop() {
+        let content = match bench.content(&part, 0) {
+            Ok(Content::Absent) => continue,
+            Err(FileError::NotAFile(_)) => return Ok(None),
+            content => content?,
+        };
+        if part.path.to_str().is_none() || left.items == 0 || content.size() > left.bytes.min(MAX_FILE_BYTES) {
             return Ok(None);
         }
-        left = Room { items: left.items - 1, bytes: left.bytes - bytes };
-        if entry.kind == EntryKind::Folder {
-            waiting.extend(root.list(&entry.path)?);
+        left = Room { items: left.items - 1, bytes: left.bytes - content.size() };
+        if content == Content::Folder {
+            let names = bench.draft.names_in(bench.disk, &part)?;
+            waiting.extend(names.into_iter().map(|name| part.beside(part.path.join(name))));
         }
-        let mut part = place.clone();
-        part.path.extend(entry.path.components().skip(on_disk.path.components().count()));
         parts.push(part);
     }
     *room = left;

@@ -36,6 +36,9 @@ pub const WRITE_FILE: Tool = Tool {
     switch: None,
     prepare: |bench, arguments| {
         let asked: Write = from_value(arguments)?;
+        if asked.path.ends_with(std::path::is_separator) {
+            return Err(format!("{} names a folder; write a file in it, and it is made", asked.path).into());
+        }
         let place = bench.target(&asked.path, LastLink::Follow)?;
         let (before, old) = current(bench, &place)?;
         let new = TextFile::decode(&old).unwrap_or_default().rewritten(&asked.content)?;
@@ -59,12 +62,18 @@ pub const EDIT_FILE: Tool = Tool {
         let asked: Edit = from_value(arguments)?;
         let place = bench.target(&asked.path, LastLink::Follow)?;
         // Whether a passage matches would tell the model what a secret is, one guess at a time.
-        if is_likely_secret(&place.path) && !bench.seen.contains_key(&place.path) {
+        if let Origin::Disk(source) = bench.draft.origin(&place)
+            && is_likely_secret(&source.path)
+            && !bench.seen.contains_key(&source.path)
+        {
             return Err(format!("{} is likely a secret; read it first", asked.path).into());
         }
         let (before, old) = current(bench, &place)?;
         let file = TextFile::decode(&old).filter(|_| before != Content::Absent);
         let file = file.ok_or_else(|| format!("{} does not exist or is not a text file", asked.path))?;
+        if !file.round_trips(&old) {
+            return Err(format!("{} has irregular bytes, so an edit would damage it", asked.path).into());
+        }
         stage(bench, place, before, &old, &file.edited(&asked.old_text, &asked.new_text, asked.replace_all)?)
     },
 };
@@ -98,7 +107,7 @@ fn kept(disk: Disk, content: &Content) -> Result<Vec<u8>, Problem> {
 
 fn stage(bench: &mut Bench, place: Place, before: Content, old: &[u8], new: &[u8]) -> Result<Action, Refusal> {
     let change = put(bench.disk, place, before, old, new)?;
-    bench.draft.record(&change);
+    bench.draft.record(bench.disk, &change)?;
     Ok(Action::Files(FileAction { intent: Intent::Write, changes: vec![change] }))
 }
 
