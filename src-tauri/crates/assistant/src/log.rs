@@ -93,6 +93,8 @@ pub struct Evidence {
     /// The marks of URLs that a search returned, and of those that a page links to.
     pub results: Vec<String>,
     pub links: Vec<String>,
+    /// The mark of the URL that was fetched.
+    pub requested: Option<String>,
     pub followed_link: bool,
     /// The model calls that it took.
     pub spend: Spend,

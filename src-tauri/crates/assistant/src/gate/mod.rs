@@ -45,7 +45,8 @@ pub struct Standing {
     /// The marks of URLs from search results, and from fetched pages.
     pub results: HashSet<String>,
     pub links: HashSet<String>,
-    /// In this turn.
+    /// In this turn. `requested` holds the marks of the URLs that were fetched.
+    pub requested: HashSet<String>,
     pub links_followed: u32,
     pub research_calls: u32,
     /// A research context holds only its question, so its links are not counted.

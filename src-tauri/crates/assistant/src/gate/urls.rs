@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 use url::Url;
 
 use super::Standing;
+use crate::web::Fetch;
 
 pub(super) const FREE_LINKS_A_TURN: u32 = 3;
 
@@ -13,7 +14,7 @@ pub(super) const FREE_LINKS_A_TURN: u32 = 3;
 pub enum Basis {
     /// The user typed it, or a search returned it.
     Chosen,
-    /// A fetched page links to it. Choosing among links carries a few bits, so they are counted.
+    /// A fetched page links to it, or it is fetched again. Such a choice carries a few bits, so they are counted.
     Link { nth: u32 },
     /// The model wrote it before reading any outside text.
     Composed,
@@ -34,15 +35,19 @@ pub fn site(url: &Url) -> String {
 }
 
 impl Standing {
-    /// `spelled` is how the model wrote `url`; `links_before` counts this round's earlier links.
-    pub fn basis(&self, url: &Url, spelled: &str, links_before: u32) -> Basis {
+    /// `spelled` is how the model wrote `url`; `round` holds the fetches that come before it in its round.
+    pub fn basis(&self, url: &Url, spelled: &str, round: &[Fetch]) -> Basis {
         let (mark, schemeless) = (url_mark(url), &url[url::Position::BeforeHost..]);
         let spellings = [spelled, url.as_str(), schemeless].map(|text| text.strip_suffix('/').unwrap_or(text));
-        if self.results.contains(&mark) || self.typed.iter().any(|text| spellings.iter().any(|url| has_url(text, url)))
-        {
+        let is_typed = |text: &String| spellings.iter().any(|url| has_url(text, url));
+        let is_chosen = self.results.contains(&mark) || self.typed.iter().any(is_typed);
+        // Fetching two chosen addresses over and over would spell out anything.
+        let is_repeat = self.requested.contains(&mark) || round.iter().any(|earlier| earlier.url == *url);
+        if is_chosen && !is_repeat {
             Basis::Chosen
-        } else if self.links.contains(&mark) {
-            Basis::Link { nth: self.links_followed + links_before + 1 }
+        } else if is_chosen || self.links.contains(&mark) {
+            let before = round.iter().filter(|earlier| matches!(earlier.basis, Basis::Link { .. })).count();
+            Basis::Link { nth: self.links_followed + before as u32 + 1 }
         } else if self.is_untrusted {
             Basis::Steerable
         } else {

@@ -11,6 +11,7 @@ use crate::core::Core;
 use crate::files::{Content, Disk, Draft, Place};
 use crate::gate::{Located, Standing};
 use crate::settings::Settings;
+use crate::web::Fetch;
 
 pub struct Bench<'a> {
     pub core: &'a Core,
@@ -20,8 +21,8 @@ pub struct Bench<'a> {
     /// The hash of each file as the model last saw it.
     pub seen: HashMap<PathBuf, String>,
     pub draft: Draft,
-    /// What earlier calls of the round proposed: links to follow, the fingerprints of mails, and research.
-    pub links: u32,
+    /// What earlier calls of the round proposed: fetches, the fingerprints of mails, and research.
+    pub fetches: Vec<Fetch>,
     pub mails: HashSet<String>,
     pub has_research: bool,
 }
@@ -64,8 +65,8 @@ impl From<String> for Refusal {
 
 impl<'a> Bench<'a> {
     pub fn new(core: &'a Core, settings: &'a Settings, standing: &'a Standing, seen: HashMap<PathBuf, String>) -> Self {
-        let (draft, links, mails, has_research) = Default::default();
-        Self { core, disk: core.disk(), settings, standing, seen, draft, links, mails, has_research }
+        let (draft, fetches, mails, has_research) = Default::default();
+        Self { core, disk: core.disk(), settings, standing, seen, draft, fetches, mails, has_research }
     }
 
     /// How the last action with the same effect stands.

@@ -51,9 +51,10 @@ pub const FETCH_URL: Tool = Tool {
         let url = reins_web::web_url(spelled).filter(|_| spelled.len() <= MAX_URL_BYTES);
         let url = url.ok_or_else(|| format!("it takes a whole http or https URL of at most {MAX_URL_BYTES} bytes"))?;
         let is_kept = page > 1 && bench.core.browser.kept(&url).is_some();
-        let basis = if is_kept { Basis::Kept } else { bench.standing.basis(&url, spelled, bench.links) };
-        bench.links += u32::from(matches!(basis, Basis::Link { .. }));
-        Ok(Action::Fetch(Fetch { url, page, basis, private_hosts: bench.settings.list(fields::PRIVATE_HOSTS) }))
+        let basis = if is_kept { Basis::Kept } else { bench.standing.basis(&url, spelled, &bench.fetches) };
+        let fetch = Fetch { url, page, basis, private_hosts: bench.settings.list(fields::PRIVATE_HOSTS) };
+        bench.fetches.push(fetch.clone());
+        Ok(Action::Fetch(fetch))
     },
 };
 

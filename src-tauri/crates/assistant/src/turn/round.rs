@@ -26,6 +26,7 @@ impl Turn<'_> {
             typed: self.branch.typed(),
             skip_asks: settings.is_on(fields::SKIP_PERMISSIONS),
             is_untrusted: self.conversation.trust == Trust::Untrusted,
+            requested: this_turn().filter_map(|evidence| evidence.requested.clone()).collect(),
             links_followed: this_turn().filter(|evidence| evidence.followed_link).count() as u32,
             research_calls: this_turn().map(|evidence| evidence.spend.calls).sum(),
             ..Standing::default()

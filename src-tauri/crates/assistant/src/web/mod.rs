@@ -114,6 +114,7 @@ impl Browser {
                 outcome
             }
         };
+        outcome.evidence.requested = Some(url_mark(&fetch.url));
         outcome.evidence.followed_link = matches!(fetch.basis, Basis::Link { .. });
         outcome
     }
