@@ -1,9 +1,13 @@
 //! A transcript as a Markdown document.
 
-use pulldown_cmark::{Event, Parser, Tag};
+use pulldown_cmark::{Event, Options, Parser, Tag};
 use reins_store::ActionState;
 
 use crate::view::{Entry, StepEntry};
+use crate::visible;
+
+/// Markup that is nested deeper than this is hostile, and then code is escaped too.
+const MAX_PASSES: usize = 16;
 
 pub fn markdown(title: &str, entries: &[Entry]) -> String {
     let mut blocks = vec![format!("# {}", literal(title))];
@@ -25,7 +29,7 @@ pub fn markdown(title: &str, entries: &[Entry]) -> String {
             Entry::Notice(notice) => blocks.push(format!("*{}*", literal(&notice.text))),
         }
     }
-    inert(&blocks.join("\n\n")) + "\n"
+    inert(visible(&blocks.join("\n\n")).into_owned()) + "\n"
 }
 
 fn step_lines(step: &StepEntry) -> String {
@@ -50,18 +54,35 @@ fn literal(text: &str) -> String {
 }
 
 /// Turns images into links and HTML into text, so that opening the export fetches and runs nothing.
-fn inert(document: &str) -> String {
+fn inert(mut document: String) -> String {
+    // Tables and footnotes change where code and definitions end, so each flavour sees markup that another hides.
+    let (tables, footnotes) = (Options::ENABLE_TABLES, Options::ENABLE_FOOTNOTES);
+    let flavours = [Options::empty(), tables, footnotes, tables | footnotes];
+    // What was an HTML block is now Markdown, and may end a code span that hid more.
+    for _ in 0..MAX_PASSES {
+        match flavours.into_iter().find_map(|flavour| defused(&document, flavour)) {
+            Some(safer) => document = safer,
+            None => return document,
+        }
+    }
+    as_text(&document)
+}
+
+fn as_text(markup: &str) -> String {
+    markup.replace('<', "&lt;").replace('!', "&#33;")
+}
+
+/// `None` if this flavour sees no image and no HTML.
+fn defused(document: &str, flavour: Options) -> Option<String> {
     let (mut safe, mut copied) = (String::new(), 0);
-    for (event, range) in Parser::new(document).into_offset_iter() {
+    for (event, range) in Parser::new_ext(document, flavour).into_offset_iter() {
         let end = match event {
             Event::Html(_) | Event::InlineHtml(_) => range.end,
             Event::Start(Tag::Image { .. }) => range.start + 1,
             _ => continue,
         };
-        let markup = document[range.start..end].replace('<', "&lt;").replace('!', "&#33;");
-        safe.extend([&document[copied..range.start], &markup]);
+        safe.extend([&document[copied..range.start], &as_text(&document[range.start..end])]);
         copied = end;
     }
-    // What was an HTML block is now Markdown, and may end a code span that hid more.
-    if copied == 0 { document.to_owned() } else { inert(&(safe + &document[copied..])) }
+    (copied > 0).then(|| safe + &document[copied..])
 }
