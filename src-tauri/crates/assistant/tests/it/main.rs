@@ -2,6 +2,24 @@
 
 #![allow(clippy::unwrap_used, clippy::expect_used, reason = "a rig that cannot be set up should fail its test")]
 
+mod conversations;
+mod cuts;
 mod everyday;
+mod export;
+mod gate;
+#[cfg(target_os = "linux")]
+mod hostile;
+mod link_choice;
+mod looking;
+mod mail;
+mod organizing;
+mod properties;
+mod providers;
+mod research;
 mod rig;
 mod search;
+mod settings;
+#[cfg(target_os = "linux")]
+mod shell;
+mod web;
+mod writing;

@@ -1,9 +1,12 @@
 //! An assistant in a temporary home, with a scripted model that says "Done." whenever its script is empty.
 //! A test fails if the model's server had to refuse any request as invalid.
 
+use std::collections::BTreeMap;
+use std::fs;
 use std::ops::Deref;
+use std::path::{Path, PathBuf};
 
-use reins_assistant::view::{Decision, Entry, StepEntry, TurnEvent, TurnResult};
+use reins_assistant::view::{Decision, Entry, StepEntry, StepStatus, TurnEvent, TurnResult};
 use reins_assistant::{Assistant, Backend, Options};
 use reins_mail::test_servers::MailSink;
 use reins_testkit::{ModelServer, Seen, Step, TempHome};
@@ -100,6 +103,57 @@ impl Rig {
         self.decide(&asked.pending.iter().map(|it| Decision::approve(&it.action.id)).collect::<Vec<_>>()).await
     }
 
+    /// Declines all that waits.
+    pub async fn decline(&self, asked: &TurnResult) -> TurnResult {
+        self.decide(&asked.pending.iter().map(|it| Decision::decline(&it.action.id)).collect::<Vec<_>>()).await
+    }
+
+    /// The model makes a call, and the user approves it along with one of its offers.
+    pub async fn grant(&self, call: Call, offer: u32) {
+        let id = self.round([call]).await.pending.remove(0).action.id;
+        self.decide(&[Decision { id, approve: true, grant: Some(offer) }]).await;
+    }
+
+    /// The step of a call that the user approves.
+    pub async fn approved(&self, call: Call) -> StepEntry {
+        self.approve(&self.round([call]).await).await;
+        self.last_step()
+    }
+
+    /// The step of a call that must not ask.
+    pub async fn unasked(&self, call: Call) -> StepEntry {
+        assert_eq!(self.round([call]).await.pending, []);
+        self.last_step()
+    }
+
+    pub async fn refused(&self, call: Call, reason: &str) {
+        let step = self.unasked(call).await;
+        assert_eq!(step.status, StepStatus::Failed, "{step:#?}");
+        assert_has(&step.detail, reason);
+    }
+
+    /// Undoes a step's action, and returns the id of the undo.
+    #[track_caller]
+    pub fn undo(&self, step: &StepEntry) -> String {
+        self.assistant.undo_action(&step.action.as_ref().unwrap().id).unwrap().id
+    }
+
+    pub fn path(&self, relative: &str) -> PathBuf {
+        self.workspace().join(relative)
+    }
+
+    /// All that is in the home folder, apart from the app's data.
+    pub fn tree(&self) -> Tree {
+        let mut tree = Tree::new();
+        add_to_tree(self.home(), Path::new(""), &mut tree);
+        tree
+    }
+
+    #[track_caller]
+    pub fn last_step(&self) -> StepEntry {
+        self.steps().pop().expect("a step")
+    }
+
     pub fn entries(&self) -> Vec<Entry> {
         self.assistant.view(&self.chat, None).unwrap().entries
     }
@@ -127,6 +181,32 @@ impl Drop for Rig {
     fn drop(&mut self) {
         assert!(std::thread::panicking() || self.model.violations().is_empty(), "{:?}", self.model.violations());
     }
+}
+
+/// The kind, permissions and content of each path.
+pub type Tree = BTreeMap<PathBuf, String>;
+
+fn add_to_tree(home: &Path, folder: &Path, tree: &mut Tree) {
+    for entry in fs::read_dir(home.join(folder)).unwrap().map(Result::unwrap) {
+        let (path, found) = (folder.join(entry.file_name()), entry.metadata().unwrap());
+        let description = match () {
+            () if path == Path::new("data") => continue,
+            () if found.is_symlink() => format!("link to {:?}", fs::read_link(entry.path()).unwrap()),
+            () if found.is_file() => {
+                format!("{:?} {}", found.permissions(), fs::read(entry.path()).unwrap().escape_ascii())
+            }
+            () => {
+                add_to_tree(home, &path, tree);
+                "folder".to_owned()
+            }
+        };
+        tree.insert(path, description);
+    }
+}
+
+#[track_caller]
+pub fn assert_has(text: impl AsRef<str>, part: &str) {
+    assert!(text.as_ref().contains(part), "{part:?} is not in {:?}", text.as_ref());
 }
 
 pub type Call = (&'static str, Value);
@@ -175,4 +255,14 @@ pub fn search(query: &str) -> Call {
 
 pub fn fetch(url: impl AsRef<str>) -> Call {
     ("fetch_url", json!({ "url": url.as_ref() }))
+}
+
+pub fn research(question: &str, items: &[impl serde::Serialize]) -> Call {
+    ("research_list", json!({ "question": question, "items": items }))
+}
+
+/// The call with one more argument.
+pub fn with((tool, mut arguments): Call, name: &str, value: impl Into<Value>) -> Call {
+    arguments[name] = value.into();
+    (tool, arguments)
 }
