@@ -51,7 +51,8 @@ fn a_turn_is_in_a_new_conversation_unless_one_is_named_or_continued() {
 #[test]
 fn bad_usage_exits_2_and_still_ends_json_with_a_result() {
     let rig = Rig::new([]);
-    let cases: [&[&str]; 5] = [&["--nonsense"], &["-p", " "], &["-p", "hi", "status"], &["approve"], &["aprove", "x"]];
+    let cases: [&[&str]; 6] =
+        [&["--nonsense"], &["-p"], &["-p", " "], &["-p", "hi", "status"], &["approve"], &["aprove", "x"]];
     for arguments in cases {
         let plain = rig.run(arguments).exited(2);
         assert!(plain.out.is_empty() && !plain.err.is_empty(), "{plain:?}");

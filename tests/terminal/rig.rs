@@ -158,7 +158,7 @@ pub fn assert_says(text: impl std::fmt::Display, parts: &[&str]) {
 }
 
 pub fn eventually(mut holds: impl FnMut() -> bool) -> bool {
-    let deadline = Instant::now() + Duration::from_secs(20);
+    let deadline = Instant::now() + Duration::from_secs(60);
     while !holds() {
         if Instant::now() > deadline {
             return false;

@@ -59,7 +59,7 @@ fn a_command_shows_its_output_and_its_changes_can_be_undone() {
     let id = &rig.propose("Run it")[0];
     assert_says(rig.run(&["actions", id]).out, &["┃ │ seq 100000; rm old.txt", "Sandbox", "high risk"]);
     let ran = rig.run(&["approve", id]).exited(0);
-    assert_says(&ran.err, &["┆ 1\n", "left out", "exit code 0", "delete  old.txt", "new     new.txt"]);
+    assert_says(&ran.err, &["┆ 1\n", "left out", "exit code 0", "Created new.txt", "Deleted old.txt"]);
     assert!(ran.err.len() < 30_000, "{} bytes", ran.err.len());
     rig.run(&["undo-action", id]).exited(0);
     assert_eq!((rig.home.read("old.txt").as_str(), rig.has("new.txt")), ("old", false));

@@ -34,13 +34,18 @@ pub struct Arguments {
 }
 
 impl Arguments {
-    /// The conflict that clap has no attribute for.
+    /// The mistakes that clap has no attribute for.
     pub fn checked(self) -> Result<Self, clap::Error> {
-        if self.prompt.is_some() && self.command.is_some() {
-            let message = "-p cannot be used with a command. Put a message of several words in quotes.";
-            return Err(Self::command().error(ErrorKind::ArgumentConflict, message));
-        }
-        Ok(self)
+        let mistake = match &self.prompt {
+            Some(_) if self.command.is_some() => {
+                "-p cannot be used with a command. Put a message of several words in quotes."
+            }
+            Some(text) if text.starts_with("--") && !text.contains(char::is_whitespace) => {
+                "-p needs a message before other options."
+            }
+            _ => return Ok(self),
+        };
+        Err(Self::command().error(ErrorKind::ArgumentConflict, mistake))
     }
 
     pub fn is_chat(&self) -> bool {

@@ -116,9 +116,9 @@ fn list(session: &Session) -> Result<Exit> {
     let others = view.backends.iter().filter(|backend| !backend.active).flat_map(|backend| &backend.settings);
     let set_for_others = others.filter(|setting| !setting.is_default && setting.key.contains('.'));
     let row = |setting: &SettingView| {
-        let pin = setting.pinned_by.as_ref().map(|variable| format!("pinned by {variable}")).unwrap_or_default();
+        let pin = setting.pinned_by.as_ref().map(|variable| format!("  (pinned by {variable})")).unwrap_or_default();
         let tone = if setting.is_default { Tone::Quiet } else { Tone::Accent };
-        vec![(Tone::Plain, setting.key.clone()), (tone, setting.value.clone()), (Tone::Warning, pin)]
+        vec![(Tone::Plain, setting.key.clone()), (tone, format!("{}{pin}", setting.value))]
     };
     session.screen.report(&view, draw::table(view.settings.iter().chain(set_for_others).map(row)));
     Ok(Exit::Done)

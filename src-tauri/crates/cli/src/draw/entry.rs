@@ -63,14 +63,15 @@ fn step(screen: &Screen, step: &StepEntry) -> Vec<Line> {
     receipt.into_iter().chain(findings).collect()
 }
 
-/// A summary with the way to undo it and, unless it is about one file that it names, the files changed.
+/// A summary with the way to undo it and, unless it names them all, the files changed.
 pub fn receipt(screen: &Screen, summary: Line, action: &ActionView) -> Vec<Line> {
     let mut lines = vec![match action.state {
         ActionState::Undone => summary.with(Tone::Quiet, "  (undone)"),
         _ if action.undoable => summary.with(Tone::Quiet, &format!("  {} {}", screen.spell("undo-action"), action.id)),
         _ => summary,
     }];
-    if action.changed.len() > 1 || action.kind == "shell" {
+    let said = action.receipt.as_deref().unwrap_or_default();
+    if action.changed.iter().any(|row| !said.contains(&row.path)) {
         let (listed, rest) = action.changed.split_at(action.changed.len().min(LISTED_FILES));
         let more = format!("and {} more: {} {}", rest.len(), screen.spell("actions"), action.id);
         lines.extend(action::files(listed).into_iter().chain((!rest.is_empty()).then(|| hint(&more))).map(indented));

@@ -63,21 +63,19 @@ impl<'a> Watch<'a> {
 
     /// Says what the program is busy with, above what is being typed.
     pub fn show(&self, title: &str) {
-        let mut status =
-            vec![Line::marked(Tone::Accent, SPINNER[self.ticks / 2 % SPINNER.len()]).with(Tone::Quiet, title)];
-        if let Some((keyboard, _)) = &self.keys {
-            let ahead = keyboard.ahead.borrow();
-            if !ahead.draft.is_empty() {
-                let last_line = ahead.draft.lines().next_back().unwrap_or_default();
-                status.push(Line::marked(Tone::Accent, "›").with_body(Tone::Plain, last_line));
-            }
-        }
-        self.screen.set_status(status);
+        let title = Line::marked(Tone::Accent, SPINNER[self.ticks / 2 % SPINNER.len()]).with(Tone::Quiet, title);
+        let draft = self.keys.as_ref().and_then(|(keyboard, _)| {
+            Some(
+                Line::marked(Tone::Accent, "›")
+                    .with_body(Tone::Plain, keyboard.ahead.borrow().draft.lines().next_back()?),
+            )
+        });
+        self.screen.set_status(Some(title), draft);
     }
 }
 
 impl Drop for Watch<'_> {
     fn drop(&mut self) {
-        self.screen.set_status(Vec::new());
+        self.screen.set_status(None, None);
     }
 }

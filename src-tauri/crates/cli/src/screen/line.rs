@@ -109,7 +109,7 @@ impl Line {
 
     /// Takes off the first row, if more text could not change it.
     pub(super) fn take_full_row(&mut self, width: usize) -> Option<Row> {
-        self.lead.truncate(width / 2);
+        self.lead.truncate(width * 3 / 5);
         let mut used: usize = self.lead.iter().map(|&(_, c)| cell_width(c)).sum();
         let overflow = self.cells.iter().position(|&(_, c)| {
             used += cell_width(c);

@@ -44,7 +44,7 @@ pub struct Screen {
 struct State {
     /// The unfinished row of streamed text.
     open: Option<Line>,
-    status: Vec<Line>,
+    status: Vec<Row>,
     /// How many rows at the bottom are redrawn: the open one, then the status.
     redrawn_rows: usize,
     diverted: Option<String>,
@@ -144,18 +144,20 @@ impl Screen {
         self.print(self.prose(), [line]);
     }
 
-    /// Rows that stay at the bottom until they are replaced. Of a line that is too long, the end is shown.
-    pub fn set_status(&self, status: Vec<Line>) {
-        let mut state = self.state();
-        state.status = status;
+    /// Rows that stay at the bottom until they are replaced: the start of a title, and the end of a draft.
+    pub fn set_status(&self, title: Option<Line>, draft: Option<Line>) {
+        let (mut state, width) = (self.state(), self.width(self.progress()));
+        let title = title.and_then(|title| title.rows(width).into_iter().next());
+        state.status = title.into_iter().chain(draft.and_then(|draft| draft.rows(width).pop())).collect();
         self.commit(&mut state, self.progress(), &[]);
     }
 
-    /// A prompt for the line editor: without and with colour.
+    /// The last row of a prompt, for the line editor, without and with colour. Any rows before it are printed.
     pub fn prompt(&self, line: Line) -> (String, String) {
-        let rows = line.rows(WIDEST);
-        let paint = |in_colour| rows.iter().map(|row| row.paint(in_colour)).collect();
-        (paint(false), paint(self.in_colour(Stream::Out)))
+        let mut rows = line.rows(self.width(Stream::Out));
+        let last = rows.pop();
+        self.commit(&mut self.state(), Stream::Out, &rows);
+        last.map(|row| (row.paint(false), row.paint(self.in_colour(Stream::Out)))).unwrap_or_default()
     }
 
     /// Returns what `work` prints, for when the line editor has the terminal.
@@ -219,9 +221,9 @@ impl Screen {
             0 => String::new(),
             count => format!("\r{}\x1b[J", "\x1b[A".repeat(count - 1)),
         };
-        let width = self.width(live);
-        let last_row = |line: &Line| Some(line.clone().rows(width).pop()?.paint(self.in_colour(live)));
-        let redrawn: Vec<String> = state.open.iter().chain(&state.status).filter_map(last_row).collect();
+        let open = state.open.clone().and_then(|open| open.rows(self.width(live)).pop());
+        let redrawn: Vec<String> =
+            open.iter().chain(&state.status).map(|row| row.paint(self.in_colour(live))).collect();
         state.redrawn_rows = redrawn.len();
         if self.is_terminal(stream) {
             // One write, so that nothing flickers.
