@@ -41,10 +41,15 @@ pub fn request(branch: &Branch, model: &str) -> Request {
     let mut messages = Vec::new();
     let mut calls: &[ToolCall] = &[];
     let mut results: Vec<&Step> = Vec::new();
+    let mut last_typed = "";
     let withheld = withheld(branch);
     for (at, event) in branch.events().enumerate().filter(|(at, _)| !withheld.contains(at)) {
         match event {
-            Event::User { text } | Event::Context { text, .. } => say(&mut messages, text),
+            Event::User { text } => {
+                say(&mut messages, text);
+                last_typed = text;
+            }
+            Event::Context { text, .. } => say_before(&mut messages, text, last_typed),
             Event::Erased => say(&mut messages, "[The user erased this message.]"),
             Event::Reply(made) if made.is_answer() || !made.reply.calls.is_empty() => {
                 let native = made.reply.native.as_ref().filter(|_| Some(at) > prefix_at).cloned();
@@ -82,6 +87,16 @@ fn say(messages: &mut Vec<Message>, text: &str) {
         _ if text.is_empty() => {}
         Some(Message::User(earlier)) => earlier.extend(["\n\n", text]),
         _ => messages.push(Message::User(text.to_owned())),
+    }
+}
+
+/// The user's words stay last: a small model that reads the app's note last answers by repeating it.
+fn say_before(messages: &mut Vec<Message>, text: &str, typed: &str) {
+    match messages.last_mut() {
+        Some(Message::User(said)) if !text.is_empty() && !typed.is_empty() && said.ends_with(typed) => {
+            said.insert_str(said.len() - typed.len(), &format!("{text}\n\n"));
+        }
+        _ => say(messages, text),
     }
 }
 
