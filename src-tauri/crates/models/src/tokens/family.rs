@@ -11,10 +11,11 @@ pub struct Family {
 }
 
 /// The first match wins, so a distilled model is listed by its base, and a version before its line.
-const BY_NAME: [(&[&str], &Family); 11] = [
+const BY_NAME: [(&[&str], &Family); 12] = [
     (&["smollm3", "llama"], &weights::LLAMA3),
     (&["smollm"], &weights::SMOLLM2),
-    (&["qwen2", "qwen3-", "qwen3:", "qwq", "distill-qwen"], &weights::QWEN3),
+    (&["qwen3."], &weights::QWEN3_5),
+    (&["qwen2", "qwen3", "qwq", "distill-qwen"], &weights::QWEN3),
     (&["qwen"], &weights::QWEN3_5),
     (&["deepseek"], &weights::DEEPSEEK),
     (&["gemma", "gemini"], &weights::GEMMA),

@@ -3,7 +3,7 @@
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use reins_models::TextKind::{Prose, Schema};
-use reins_models::{Backend, TextKind, TokenCounts, estimate_tokens};
+use reins_models::{Backend, Endpoint, TextKind, TokenCounts, estimate_tokens};
 use reins_testkit::{ModelServer, Step};
 use serde_json::json;
 
@@ -65,6 +65,15 @@ async fn only_a_nearby_llama_cpp_is_asked_whatever_it_calls_its_model() {
 }
 
 #[tokio::test]
+async fn a_server_that_is_not_nearby_is_not_asked() {
+    let server = serving_tokenize(Backend::OpenaiCompatible, three_tokens());
+    // The same socket, under a spelling that does not count as nearby.
+    let address = server.base_url().replace("127.0.0.1", "[::ffff:127.0.0.1]");
+    let endpoint = Endpoint { address, ..server.endpoint() };
+    assert_eq!(models().count_tokens(&endpoint, "mine", &TEXTS).await, estimated("mine"));
+}
+
+#[tokio::test]
 async fn another_server_or_a_failing_one_leaves_the_estimate() {
     let gateway = ModelServer::start(Backend::OpenaiCompatible, []);
     gateway.route("/tokenize", three_tokens());
@@ -72,6 +81,22 @@ async fn another_server_or_a_failing_one_leaves_the_estimate() {
     for server in failing.map(|answer| serving_tokenize(Backend::OpenaiCompatible, answer)).into_iter().chain([gateway])
     {
         assert_eq!(models().count_tokens(&server.endpoint(), "mine", &TEXTS).await, estimated("mine"));
+    }
+}
+
+#[test]
+fn a_family_is_recognised_under_the_names_that_back_ends_use() {
+    let families = [
+        ["qwen3.5:4b", "unsloth/Qwen3.6-35B-A3B-GGUF/Qwen3.6-35B-A3B-UD-Q4_K_M.gguf"],
+        ["qwen3", "DeepSeek-R1-Distill-Qwen-7B"],
+        ["smollm2:135m", r"C:\llama.cpp\SmolLM2-135M-Instruct-Q8_0.gguf"],
+        ["gemini-3.8-flash", "google/gemma-3-27b-it"],
+        ["sonnet", "anthropic/claude-sonnet-5-6"],
+        ["llama3.2", "never-heard-of"],
+    ];
+    for (index, [name, other]) in families.iter().enumerate() {
+        assert_eq!(estimated(name), estimated(other), "{other}");
+        assert!(families[..index].iter().all(|[earlier, _]| estimated(earlier) != estimated(name)), "{name}");
     }
 }
 
