@@ -7,6 +7,7 @@ use reins_sandbox::files::{Entry, EntryKind, is_likely_secret};
 use reins_store::content_hash;
 use serde::{Deserialize, Serialize};
 use tokio_util::sync::CancellationToken;
+use unicode_normalization::UnicodeNormalization;
 
 use super::{Disk, MAX_FILE_BYTES, Paths, Place, TextFile};
 use crate::action::Outcome;
@@ -85,7 +86,8 @@ impl Look {
     }
 
     fn search(&self, disk: Disk, paths: &Paths, pattern: &str, cancel: &CancellationToken) -> Result<Outcome, Failure> {
-        let pattern = regex::RegexBuilder::new(pattern).case_insensitive(true).multi_line(true).crlf(true).build()?;
+        let pattern = composed(pattern.to_owned());
+        let pattern = regex::RegexBuilder::new(&pattern).case_insensitive(true).multi_line(true).crlf(true).build()?;
         let root = disk.root(&self.place)?;
         let mut waiting: Vec<Entry> = vec![root.entry(&self.place.path)?.ok_or("it does not exist")?];
         let (mut lines, mut skipped, mut visited) = (Vec::new(), 0, 0);
@@ -97,7 +99,7 @@ impl Look {
             visited += 1;
             let (is_start, shown) = (entry.path == self.place.path, paths.show(&entry.path));
             let name = entry.path.file_name().unwrap_or_default().to_string_lossy();
-            if !is_start && pattern.is_match(&name) {
+            if !is_start && pattern.is_match(&composed(name.to_string())) {
                 lines.push(format!("{shown} (name)"));
             }
             match entry.kind {
@@ -110,7 +112,7 @@ impl Look {
                 // A secret is searched only when it is itself the subject, which asks.
                 EntryKind::File if is_start || !is_likely_secret(&entry.path) => {
                     match root.read(&entry.path, MAX_FILE_BYTES).ok().and_then(|bytes| TextFile::decode(&bytes)) {
-                        Some(file) => excerpts(&file.plain(), &pattern, &shown, &mut lines),
+                        Some(file) => excerpts(&composed(file.plain()), &pattern, &shown, &mut lines),
                         None => skipped += 1,
                     }
                 }
@@ -129,6 +131,11 @@ impl Look {
         }
         Ok(Outcome::outside_text(summary, lines.join("\n")))
     }
+}
+
+/// An accent can be stored with its letter or after it, as macOS does in names. A search should find both.
+fn composed(text: String) -> String {
+    if text.is_ascii() || unicode_normalization::is_nfc(&text) { text } else { text.nfc().collect() }
 }
 
 fn by_name(mut entries: Vec<Entry>) -> Vec<Entry> {

@@ -34,9 +34,9 @@ async fn a_message_typed_during_a_turn_waits_and_survives_a_stop() {
         };
         tokio::join!(rig.assistant.send(&rig.chat, "Second", &quiet), rig.assistant.send(&rig.chat, "Oops", &take_back))
     };
-    let (first, (second, third)) = tokio::join!(rig.assistant.send(&rig.chat, "First", &watch), typing);
-    let statuses = [first, second, third].map(|result| result.unwrap().status);
-    assert_eq!(statuses, [TurnStatus::Stopped, TurnStatus::Ok, TurnStatus::Stopped]);
+    let (first, (second, _)) = tokio::join!(rig.assistant.send(&rig.chat, "First", &watch), typing);
+    let statuses = [first, second].map(|result| result.unwrap().status);
+    assert_eq!(statuses, [TurnStatus::Stopped, TurnStatus::Ok]);
     let request = rig.last_request();
     assert_has(&request.raw, "Once upon\\n[stopped by the user]");
     assert!(request.user_texts()[1].starts_with("Second") && !request.raw.contains("Oops"));

@@ -75,6 +75,9 @@ async fn a_search_finds_names_and_lines_and_owns_up_to_what_it_skipped() {
     assert!(detail.starts_with(expected), "{detail}");
     assert_eq!(rig.unasked(grep("^three$", "notes.txt")).await.detail, "notes.txt:3: three");
 
+    rig.write("menu/cafe\u{301}.txt", "Cafe\u{301} noir");
+    assert_has(rig.unasked(grep("café", "menu")).await.summary, "2 hits");
+
     rig.write("many.txt", "hit\n".repeat(500));
     let detail = rig.unasked(grep("hit", "many.txt")).await.detail;
     assert_eq!(detail.lines().count(), 101);
