@@ -9,8 +9,10 @@ use serde::{Deserialize, Serialize};
 use crate::files::{Change, FileAction, Intent, Look, Paths, undo_fingerprint};
 use crate::log::Evidence;
 use crate::mail::{MAIL_KIND, Outgoing};
+use crate::memory::Claim;
+use crate::schedule::Scheduling;
 use crate::shell::Command;
-use crate::view::{Fact, Preview, Risk, StepStatus};
+use crate::view::{Fact, ModelChoice, Preview, Risk, StepStatus};
 use crate::web::{Fetch, Research, search_title};
 use crate::{untrusted, visible};
 
@@ -35,6 +37,10 @@ pub enum Action {
     },
     Fetch(Fetch),
     Research(Research),
+    Remember(Claim),
+    Schedule(Scheduling),
+    /// Lets Auto send a conversation that has only been on this machine to a cloud.
+    LeaveMachine(ModelChoice),
     /// Passes the user's latest messages, which end at `last`, to the model.
     Request {
         last: EventId,
@@ -54,13 +60,17 @@ impl Action {
             Self::Recall { .. } => "recall",
             Self::Fetch(_) => "fetch",
             Self::Research(_) => "batch",
+            Self::Remember(_) => "remember",
+            Self::Schedule(scheduling) => scheduling.kind(),
+            Self::LeaveMachine(_) => "cloud",
             Self::Request { .. } => "request",
         }
     }
 
     pub fn risk(&self) -> Risk {
         match self {
-            Self::Files(_) => Risk::Medium,
+            Self::Schedule(Scheduling::List) => Risk::Low,
+            Self::Files(_) | Self::Schedule(_) => Risk::Medium,
             Self::Command(_) | Self::Mail(_) => Risk::High,
             _ => Risk::Low,
         }
@@ -70,9 +80,18 @@ impl Action {
         self.risk() > Risk::Low
     }
 
-    /// Whether it may skip the journal when nobody has to be asked.
+    /// Whether it may skip the journal when nobody has to be asked. Saving a fact twice saves it once, and
+    /// the journal would keep its text after it is forgotten.
     pub fn is_plain_read(&self) -> bool {
-        matches!(self, Self::Look(_) | Self::Search { .. } | Self::Recall { .. } | Self::Fetch(_))
+        matches!(
+            self,
+            Self::Look(_)
+                | Self::Search { .. }
+                | Self::Recall { .. }
+                | Self::Fetch(_)
+                | Self::Remember(_)
+                | Self::Schedule(Scheduling::List)
+        )
     }
 
     pub fn title(&self, paths: &Paths) -> String {
@@ -86,6 +105,9 @@ impl Action {
             Self::Recall { query } => format!("Search your conversations for {query:?}"),
             Self::Fetch(fetch) => fetch.title(),
             Self::Research(research) => research.title(),
+            Self::Remember(_) => "Remember".to_owned(),
+            Self::Schedule(scheduling) => scheduling.title(),
+            Self::LeaveMachine(choice) => format!("Send this conversation to {}", choice.backend.label()),
             Self::Request { .. } => "Pass this request to the model".to_owned(),
         }
     }

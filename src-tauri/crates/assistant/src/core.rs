@@ -78,6 +78,8 @@ pub struct Core {
     pub downloading: tokio::sync::Mutex<()>,
     pub cancels: Cancels,
     pub browser: Browser,
+    /// Context sizes that had to be asked for, by model.
+    pub windows: tokio::sync::Mutex<HashMap<String, Option<u32>>>,
     pub worker_program: PathBuf,
     policy: OnceLock<PathPolicy>,
     confinement: OnceLock<Confinement>,
@@ -99,6 +101,7 @@ impl Core {
             downloading: Default::default(),
             cancels: Cancels::default(),
             browser: Browser::default(),
+            windows: Default::default(),
             worker_program: options.worker_program.clone(),
             policy: OnceLock::new(),
             confinement: OnceLock::new(),
@@ -120,6 +123,11 @@ impl Core {
     /// The strongest sandbox that works here. The first call blocks to try them.
     pub fn confinement(&self) -> Confinement {
         *self.confinement.get_or_init(|| Confinement::detect(&self.worker_program))
+    }
+
+    pub fn zone(&self) -> jiff::tz::TimeZone {
+        let named = self.sources.variable("TZ").and_then(|name| jiff::tz::TimeZone::get(name).ok());
+        named.unwrap_or_else(jiff::tz::TimeZone::system)
     }
 
     pub fn disk(&self) -> Disk<'_> {

@@ -148,6 +148,15 @@ impl Journaled {
             Action::Fetch(fetch) => {
                 (Preview::details(&[("Site", &gate::site(&fetch.url))], Some(fetch.url.as_str()), true), None)
             }
+            Action::Remember(claim) => plain(&[], Some(&claim.fact)),
+            Action::Schedule(scheduling) => (scheduling.preview(), None),
+            Action::LeaveMachine(choice) => {
+                let allows = "So far it has stayed on this machine. From now on Auto may send all of it to any model that you set up";
+                plain(
+                    &[("Model", &choice.model), ("Allows", allows), ("If you decline", "Auto keeps to local models")],
+                    None,
+                )
+            }
             Action::Research(research) => (research.preview(), None),
             Action::Request { last, messages } => {
                 plain(&[], Some(&Branch::load(tx, Some(*last), *messages as u32, None)?.typed().join("\n\n")))

@@ -6,6 +6,8 @@
 
 mod action;
 mod api;
+mod branch;
+mod budget;
 mod core;
 mod export;
 mod files;
@@ -14,11 +16,15 @@ mod host;
 mod journal;
 mod log;
 mod mail;
+mod memory;
 mod owner;
 mod paging;
 mod phrase;
 mod problem;
 mod prompt;
+mod routing;
+mod rules;
+mod schedule;
 mod search;
 mod settings;
 mod shell;

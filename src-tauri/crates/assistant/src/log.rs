@@ -1,18 +1,20 @@
-//! The typed events of a conversation, and one branch of them. Everything else is a projection of these.
+//! The typed events of a conversation. Everything else is a projection of these.
 
 use std::path::PathBuf;
 
 use reins_models::{Backend, Reply, ToolSpec};
-use reins_store::{ActionState, EventId, Millis, StoreError, StoredEvent, Trust, Tx};
+use reins_store::{ActionState, EventId, Millis, StoreError, Trust};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use crate::view::{Finding, Source, Spend, StepStatus};
+pub use crate::branch::Branch;
+use crate::view::{Finding, ModelChoice, Source, Spend, StepStatus};
 use crate::{Problem, ProblemCode, Result};
 
 pub const EVENT_VERSION: u32 = 1;
 pub const USER_KIND: &str = "user";
 pub const REPLY_KIND: &str = "reply";
+pub const COMPACTION_KIND: &str = "compaction";
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "type", rename_all = "snake_case")]
@@ -40,6 +42,17 @@ pub enum Event {
     Withheld {
         messages: usize,
     },
+    /// Facts that ride with a message, as sent, with the id and revision of each.
+    Recalled {
+        facts: Vec<(String, u32)>,
+        text: String,
+    },
+    Routed(Routed),
+    /// Long tool results are left out of the prompt from here on, except those in this many events just before.
+    Trimmed {
+        spared: usize,
+    },
+    Compacted(Box<Compaction>),
     /// Opens a fork, which must go on hearing of its origin's effects.
     Forked {
         from: String,
@@ -47,15 +60,22 @@ pub enum Event {
     /// A message of the user's whose content was erased.
     #[serde(skip)]
     Erased,
+    /// Any other event whose content was erased.
+    #[serde(skip)]
+    Forgotten,
 }
 
 /// The start of every request. Provider blocks from before the latest one are not replayed, because their
 /// signatures cover the prefix that they were made under.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
 pub struct Prefix {
     pub system: String,
+    pub instructions: String,
+    /// Whether recalled facts are sent.
+    pub recalls: bool,
     pub tools: Vec<ToolSpec>,
-    /// How many earlier messages are erased. Erasing changes history, so it starts a new prefix too.
+    /// How many earlier events are erased. Erasing changes history, so it starts a new prefix too.
     pub erased: usize,
 }
 
@@ -67,6 +87,36 @@ pub struct ModelReply {
     pub spend: Spend,
     /// The turn's total up to and including this call.
     pub turn: Spend,
+    /// How many messages its request had, and whether it had tools.
+    pub messages: usize,
+    pub had_tools: bool,
+    /// Why this model was called.
+    pub why: String,
+}
+
+/// Auto's choice of a model, or a stronger one that the user asked for.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Routed {
+    pub choice: ModelChoice,
+    pub is_local: bool,
+    pub reason: String,
+    pub list_cost: Option<f64>,
+    /// The baseline for savings, where there was a choice.
+    pub strongest: Option<ModelChoice>,
+}
+
+/// Stands in for everything but the `kept` events just before it.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Compaction {
+    pub summary: String,
+    /// The user's own sentences, and how many more there was no room for.
+    pub rules: Vec<String>,
+    pub dropped_rules: usize,
+    pub kept: usize,
+    /// What the summarized events showed: file versions, action states, and the conversations forked from.
+    pub seen: Vec<(PathBuf, String)>,
+    pub told: Vec<(String, ActionState)>,
+    pub origins: Vec<String>,
 }
 
 /// The one result of one call of the reply before it.
@@ -96,6 +146,8 @@ pub struct Evidence {
     /// The mark of the URL that was fetched.
     pub requested: Option<String>,
     pub followed_link: bool,
+    /// The call could not be understood.
+    pub is_malformed: bool,
     /// The model calls that it took.
     pub spend: Spend,
 }
@@ -119,8 +171,22 @@ impl Event {
             Self::Halt { .. } => "halt",
             Self::Notice { .. } => "notice",
             Self::Withheld { .. } => "withheld",
+            Self::Recalled { .. } => "memory",
+            Self::Routed(_) => "routed",
+            Self::Trimmed { .. } => "trimmed",
+            Self::Compacted(_) => COMPACTION_KIND,
+            Self::Forgotten => "forgotten",
             Self::Forked { .. } => "forked",
         }
+    }
+
+    pub fn typed(&self) -> Option<&str> {
+        if let Self::User { text } = self { Some(text) } else { None }
+    }
+
+    /// A message does, and so does the empty context that a retry leaves.
+    pub fn opens_answer(&self) -> bool {
+        self.is_from_user() || matches!(self, Self::Context { text, .. } if text.is_empty())
     }
 
     pub fn is_from_user(&self) -> bool {
@@ -146,63 +212,16 @@ pub fn decode<T: DeserializeOwned>(body: &str) -> Result<T> {
     serde_json::from_str(body).map_err(|_| StoreError::Damaged("a record cannot be read".to_owned()).into())
 }
 
-/// Consecutive events, oldest first.
-#[derive(Debug, Default)]
-pub struct Branch(pub Vec<Logged>);
-
-impl Branch {
-    pub fn load(tx: &Tx, head: Option<EventId>, limit: u32, stop_at: Option<&str>) -> Result<Self> {
-        let stored = head.map(|head| tx.branch(head, limit, stop_at)).transpose()?.unwrap_or_default();
-        let typed = |StoredEvent { id, parent, time, trust, body, .. }| {
-            Ok(Logged { id, parent, time, trust, event: body.as_deref().map_or(Ok(Event::Erased), decode)? })
-        };
-        stored.into_iter().map(typed).collect::<Result<_>>().map(Self)
-    }
-
-    pub fn events(&self) -> impl DoubleEndedIterator<Item = &Event> {
-        self.0.iter().map(|logged| &logged.event)
-    }
-
-    /// The user's last message and everything after it.
-    pub fn last_turn(&self) -> &[Logged] {
-        &self.0[self.0.iter().rposition(|logged| logged.event.is_from_user()).unwrap_or(0)..]
-    }
-
-    /// The last event that moved the conversation on, as opposed to bookkeeping.
-    pub fn last_move(&self) -> Option<&Logged> {
-        self.0.iter().rfind(|logged| {
-            logged.event.is_from_user()
-                || matches!(
-                    logged.event,
-                    Event::Reply(_) | Event::Step(_) | Event::Halt { .. } | Event::Withheld { .. }
-                )
-        })
-    }
-
-    /// The user's own words. Imported messages only claim to be, so they are untrusted and left out.
-    pub fn typed(&self) -> Vec<String> {
-        let trusted = self.0.iter().filter(|logged| logged.trust == Trust::Trusted);
-        trusted
-            .filter_map(|logged| if let Event::User { text } = &logged.event { Some(text.clone()) } else { None })
-            .collect()
-    }
-
-    pub fn is_withheld(&self) -> bool {
-        self.last_move().is_some_and(|logged| matches!(logged.event, Event::Withheld { .. }))
-    }
-
-    /// Whether a message or a retry still lacks the context that rides with it.
-    pub fn needs_briefing(&self) -> bool {
-        let opening = self.events().rfind(|event| event.is_from_user() || matches!(event, Event::Context { .. }));
-        !matches!(opening, Some(Event::Context { text, .. }) if !text.is_empty())
-    }
-
-    pub fn is_answered(&self) -> bool {
-        self.last_move().is_some_and(|logged| matches!(&logged.event, Event::Reply(made) if made.is_answer()))
-    }
-}
-
 impl ModelReply {
+    pub fn choice(&self) -> ModelChoice {
+        ModelChoice { backend: self.backend, model: self.model.clone() }
+    }
+
+    /// An empty reply is left out of later requests.
+    pub fn is_of_use(&self) -> bool {
+        self.is_answer() || !self.reply.calls.is_empty()
+    }
+
     pub fn is_answer(&self) -> bool {
         self.reply.calls.is_empty() && !self.reply.text.trim().is_empty()
     }

@@ -13,6 +13,7 @@ use crate::files::{self, FileAction, Intent};
 use crate::journal::{Journaled, Receipt, Staged};
 use crate::log::{Branch, EVENT_VERSION, Event, Logged, REPLY_KIND, Step, encode, steps};
 use crate::phrase::{new_id, now};
+use crate::turn::STAYS_LOCAL;
 use crate::view::StepStatus;
 use crate::{Problem, ProblemCode, Result};
 
@@ -77,7 +78,7 @@ impl Writer<'_> {
     }
 
     pub fn append_at(&mut self, time: Millis, event: Event, trust: Trust) -> Result<EventId> {
-        let body = (event != Event::Erased).then(|| encode(&event)).transpose()?;
+        let body = (!matches!(event, Event::Erased | Event::Forgotten)).then(|| encode(&event)).transpose()?;
         let new = NewEvent { version: EVENT_VERSION, kind: event.kind(), trust, time, body: body.as_deref() };
         let id = self.tx.append(self.lock, &new)?;
         crate::search::index(self.tx, self.lock.conversation(), id, &event)?;
@@ -170,6 +171,9 @@ impl Writer<'_> {
             (None, &Action::Request { messages, .. }) if outcome.status != StepStatus::Done => {
                 self.append(Event::Withheld { messages }, Trust::Trusted).map(drop)
             }
+            (None, Action::LeaveMachine(_)) if outcome.status == StepStatus::Declined => {
+                self.append(Event::Notice { text: STAYS_LOCAL.to_owned() }, Trust::Trusted).map(drop)
+            }
             (None, _) => Ok(()),
         }
     }
@@ -208,6 +212,7 @@ impl Writer<'_> {
     }
 
     fn recover(&mut self) -> Result<()> {
+        crate::budget::settle_left_in(self.tx, self.lock.conversation())?;
         for entry in Journaled::all_in(self.tx, self.lock.conversation(), ActionState::Running)? {
             let action = &entry.staged.action;
             let outcome = if action.is_effect() {

@@ -35,6 +35,10 @@ pub enum ProblemCode {
     Storage,
     /// The built-in model has to be downloaded first.
     NeedsDownload,
+    /// A limit on spending or calls stopped the turn.
+    BudgetSpent,
+    /// A dollar limit is enforced, and the model's price is not known.
+    UnknownPrice,
     ModelAuth,
     ModelQuota,
     ModelUnavailable,

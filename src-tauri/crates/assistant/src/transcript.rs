@@ -4,11 +4,11 @@ use reins_models::Arguments;
 use reins_store::Tx;
 
 use crate::journal::Journaled;
-use crate::log::{Event, Halt, Logged, ModelReply};
-use crate::phrase::{dollars, rfc3339};
+use crate::log::{Compaction, Event, Halt, Logged, ModelReply};
+use crate::phrase::{counted, rfc3339};
 use crate::turn::MAX_ROUNDS;
 use crate::view::{CallView, Entry, HaltEntry, Id, NoticeEntry, ReplyEntry, StepEntry, UserEntry};
-use crate::{Result, untrusted, visible_line};
+use crate::{Result, routing, untrusted, visible_line};
 
 pub fn entries(tx: &Tx, events: &[Logged]) -> Result<Vec<Entry>> {
     events.iter().filter_map(|logged| entry(tx, logged).transpose()).collect()
@@ -16,14 +16,25 @@ pub fn entries(tx: &Tx, events: &[Logged]) -> Result<Vec<Entry>> {
 
 fn entry(tx: &Tx, logged: &Logged) -> Result<Option<Entry>> {
     let (id, time) = (Id(logged.id), rfc3339(logged.time));
+    let notice = |text: &str, detail| Entry::Notice(NoticeEntry { id, text: text.to_owned(), detail });
     Ok(Some(match &logged.event {
-        Event::Context { .. } | Event::Prefix(_) | Event::Forked { .. } => return Ok(None),
+        Event::Context { .. }
+        | Event::Prefix(_)
+        | Event::Forked { .. }
+        | Event::Recalled { .. }
+        | Event::Routed(_)
+        | Event::Forgotten => return Ok(None),
         Event::User { text } => Entry::User(UserEntry { id, time, text: Some(text.clone()) }),
         Event::Erased => Entry::User(UserEntry { id, time, text: None }),
-        Event::Withheld { .. } => {
-            Entry::Notice(NoticeEntry { id, text: "That was not passed to any model.".to_owned() })
+        Event::Withheld { .. } => notice("That was not passed to any model.", None),
+        Event::Notice { text } => notice(text, None),
+        Event::Trimmed { .. } => {
+            notice("To make room, the model no longer sees older tool results. They stay here.", None)
         }
-        Event::Notice { text } => Entry::Notice(NoticeEntry { id, text: text.clone() }),
+        Event::Compacted(compaction) => notice(
+            "To make room, the model now sees a summary of earlier messages. They stay here.",
+            Some(summary(compaction)),
+        ),
         Event::Reply(made) => Entry::Reply(ReplyEntry {
             id,
             time,
@@ -34,6 +45,8 @@ fn entry(tx: &Tx, logged: &Logged) -> Result<Option<Entry>> {
             model: made.model.clone(),
             usage: made.reply.usage,
             footer: made.is_answer().then(|| footer(made)),
+            why: made.why.clone(),
+            rating: routing::rating(tx, logged.id)?,
         }),
         Event::Step(step) => {
             let journaled = step.action.as_deref().map(|id| Journaled::find(tx, id)).transpose()?.flatten();
@@ -58,6 +71,21 @@ fn entry(tx: &Tx, logged: &Logged) -> Result<Option<Entry>> {
     }))
 }
 
+fn summary(compaction: &Compaction) -> String {
+    let mut shown = compaction.summary.clone();
+    if !compaction.rules.is_empty() {
+        shown += "\n\nKept word for word:";
+        shown.extend(compaction.rules.iter().map(|rule| format!("\n- {rule}")));
+    }
+    if compaction.dropped_rules > 0 {
+        let dropped = counted(compaction.dropped_rules, "more sentence");
+        shown += &format!(
+            "\n\nThere was no room for {dropped} that read as rules. Put lasting ones in your standing instructions."
+        );
+    }
+    shown
+}
+
 fn call_view(call: &reins_models::ToolCall) -> CallView {
     let arguments = match call.arguments.clone() {
         Arguments::Object(fields) => fields.into(),
@@ -67,10 +95,10 @@ fn call_view(call: &reins_models::ToolCall) -> CallView {
 }
 
 fn footer(made: &ModelReply) -> String {
-    let cost = match (made.turn.unpriced_calls, made.reply.usage.and_then(|usage| usage.reported_usd)) {
-        (1.., _) => "cost unknown".to_owned(),
-        (0, None) if made.turn.usd > 0.0 => format!("about {}", dollars(made.turn.usd)),
-        _ => dollars(made.turn.usd),
+    let cost = match made.turn.in_words() {
+        _ if made.turn.usd == 0.0 && made.turn.unpriced_calls > 0 => "cost unknown".to_owned(),
+        (amount, _) if made.turn.usd == 0.0 => amount,
+        (amount, basis) => format!("{amount} {basis}"),
     };
     let model = made.model.rsplit(['/', '\\']).next().filter(|_| made.model.ends_with(".gguf")).unwrap_or(&made.model);
     format!("{} · {cost} · {:.1} s", visible_line(model), f64::from(made.turn.milliseconds) / 1000.0)

@@ -98,6 +98,15 @@ impl Backend {
         })
     }
 
+    /// A provider's current models from cheap to strong, for Auto to choose among.
+    pub fn usual_models(self) -> &'static [&'static str] {
+        match self {
+            Self::Anthropic => &["claude-haiku-5-5", "claude-sonnet-5-6", "claude-opus-5-6"],
+            Self::Openai => &["gpt-6-luna", "gpt-6.1-terra", "gpt-6.2-sol"],
+            _ => &[],
+        }
+    }
+
     pub fn needs_key(self) -> bool {
         matches!(self, Self::Anthropic | Self::Openai | Self::Openrouter | Self::Gemini | Self::Proxy)
     }

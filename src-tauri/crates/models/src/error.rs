@@ -30,11 +30,13 @@ pub struct ModelError {
     pub retryable: bool,
     /// How long the provider asked us to wait.
     pub retry_after: Option<Duration>,
+    /// The provider had taken the request on, so it may charge for it.
+    pub may_be_billed: bool,
 }
 
 impl ModelError {
     pub fn new(kind: ErrorKind, message: impl Into<String>) -> Self {
         let retryable = matches!(kind, ErrorKind::RateLimit | ErrorKind::Unavailable | ErrorKind::Stalled);
-        Self { kind, message: message.into(), retryable, retry_after: None }
+        Self { kind, message: message.into(), retryable, retry_after: None, may_be_billed: kind == ErrorKind::Stalled }
     }
 }

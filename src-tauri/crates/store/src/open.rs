@@ -12,7 +12,12 @@ use rusqlite::{Connection, OpenFlags, TransactionBehavior};
 use crate::{Result, Store, StoreError};
 
 /// Append only: a released entry never changes.
-const MIGRATIONS: &[&str] = &[concat!(include_str!("migrations/001.sql"), include_str!("migrations/search.sql"))];
+const MIGRATIONS: &[&str] = &[concat!(
+    include_str!("migrations/001.sql"),
+    include_str!("migrations/search.sql"),
+    include_str!("migrations/ledger.sql"),
+    include_str!("migrations/memory.sql")
+)];
 const FILE_NAME: &str = "reins.db";
 pub(crate) const BACKUPS: &str = "backups";
 pub(crate) const BACKUP_PREFIX: &str = "reins-format-";

@@ -13,6 +13,7 @@ use crate::journal::{Journaled, Staged};
 use crate::log::decode;
 use crate::owner::Owner;
 use crate::phrase::rfc3339;
+use crate::routing::{self, Signal};
 use crate::tools::{self, Refusal};
 use crate::turn::run_file_action;
 use crate::view::{ActionView, Approval, Edit, GrantView, Id, StepStatus};
@@ -94,7 +95,12 @@ impl Assistant {
             Ok((Journaled::load(writer.tx, &id)?, gate::start(writer.tx, writer.lock, &id)?))
         })?;
         let outcome = run_file_action(&self.core, permit, &paths);
-        owner.write(|writer| writer.close(&undo, ActionState::Running, &outcome))?;
+        owner.write(|writer| {
+            if let (StepStatus::Done, Some((reply, _))) = (outcome.status, subject.call) {
+                routing::learn_quality(writer.tx, owner.id(), reply, Signal::Undone, Some(false))?;
+            }
+            writer.close(&undo, ActionState::Running, &outcome)
+        })?;
         match outcome.status {
             StepStatus::Done => self.core.store.read(|tx| Journaled::load(tx, &undo.id)?.view(tx)),
             _ => Err(conflict(format!("{}.", outcome.summary))),

@@ -10,6 +10,7 @@ use crate::journal::Journaled;
 use crate::log::{Event, encode};
 use crate::owner::Writer;
 use crate::phrase::{now, shortened};
+use crate::routing::{self, Signal};
 use crate::turn::{Turn, unstarted};
 use crate::view::{Decision, Id, Observer, Queued, TurnEvent, TurnResult, TurnStatus};
 use crate::{Problem, ProblemCode, Result, core, gate, visible_line};
@@ -90,20 +91,7 @@ impl Assistant {
             return turn.result();
         }
         if !turn.take_up_queue()? {
-            let last = turn.branch.last_move().ok_or_else(|| bad_input("There is nothing to retry yet."))?;
-            let head = match last.event {
-                Event::Withheld { .. } => {
-                    return Err(bad_input("That message was held back. Send it again to pass it on."));
-                }
-                Event::Halt { .. } => last.parent,
-                _ if turn.branch.is_answered() => turn.branch.last_turn().first().map(|message| message.id),
-                _ => Some(last.id),
-            };
-            // An empty context opens the new branch, and asks for a fresh briefing.
-            turn.write(|writer, _| {
-                writer.rewind_to(head)?;
-                writer.append(Event::Context { text: String::new(), told: Vec::new() }, Trust::Trusted)
-            })?;
+            reopen(&mut turn)?;
         }
         turn.run().await
     }
@@ -119,6 +107,26 @@ impl Assistant {
     pub fn unqueue(&self, message: Id) -> Result<bool> {
         Ok(self.core.store.write(|tx| tx.dequeue(message.0))?)
     }
+}
+
+/// Branches from before a halt, or from the last message if that was answered.
+pub(super) fn reopen(turn: &mut Turn) -> Result<()> {
+    let last = turn.branch.last_move().ok_or_else(|| bad_input("There is nothing to retry yet."))?;
+    let rejected = turn.branch.is_answered().then_some(last.id);
+    let head = match last.event {
+        Event::Withheld { .. } => return Err(bad_input("That message was held back. Send it again to pass it on.")),
+        Event::Halt { .. } => last.parent,
+        _ if rejected.is_some() => turn.branch.last_turn().first().map(|message| message.id),
+        _ => Some(last.id),
+    };
+    turn.write(|writer, _| {
+        if let Some(reply) = rejected {
+            routing::learn_quality(writer.tx, writer.lock.conversation(), reply, Signal::Retried, Some(false))?;
+        }
+        writer.rewind_to(head)?;
+        // An empty context opens the new branch, and asks for a fresh briefing.
+        writer.append(Event::Context { text: String::new(), told: Vec::new() }, Trust::Trusted).map(drop)
+    })
 }
 
 /// The entry, if it waits in the conversation that `writer` owns.

@@ -8,6 +8,7 @@ use crate::journal::{self, Journaled};
 use crate::log::{Branch, Event, USER_KIND, steps};
 use crate::owner::Owner;
 use crate::phrase::{new_id, now, rfc3339};
+use crate::routing::{self, Signal};
 use crate::view::{
     ConversationState, ConversationSummary, ConversationView, Export, Id, Queued, Source, UndoneExchange,
 };
@@ -137,6 +138,9 @@ impl Assistant {
             let Some(opening) = exchange.0.first().filter(|first| first.event.is_from_user()) else {
                 return Err(Problem::new(ProblemCode::BadInput, "There is nothing to undo."));
             };
+            if let Some(reply) = exchange.0.iter().rfind(|logged| matches!(logged.event, Event::Reply(_))) {
+                routing::learn_quality(writer.tx, writer.lock.conversation(), reply.id, Signal::Undone, Some(false))?;
+            }
             writer.rewind_to(opening.parent)?;
             // Messages that were held back along with this one stay so.
             if let Some(&Event::Withheld { messages: together @ 2.. }) = exchange.events().nth(1) {
@@ -199,6 +203,7 @@ impl Assistant {
         let was_there = self.core.store.erase(|tx| {
             let was_there = tx.erase_event(owner.lock(), message.0, USER_KIND)?;
             // The title was made from the first message.
+            tx.erase_summaries(owner.id())?;
             if was_there && is_first {
                 tx.set_title(owner.id(), "Conversation")?;
             }

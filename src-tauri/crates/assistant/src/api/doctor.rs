@@ -86,7 +86,7 @@ impl Assistant {
             });
         }
         let models = self.list_models(&settings, backend).await?;
-        Ok(match settings.model(backend) {
+        Ok(match crate::routing::own_model(&self.core, &settings, backend) {
             None if models.is_empty() => (Health::Failed, "It answers, but has no models. Load one there.".to_owned()),
             Some(model) if !models.iter().any(|listed| listed.id == model) => (
                 Health::Warning,

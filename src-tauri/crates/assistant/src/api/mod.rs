@@ -4,9 +4,13 @@ mod actions;
 mod chat;
 mod conversations;
 mod doctor;
+mod memory;
 mod models;
+mod reminders;
+mod routing;
 mod search;
 mod settings;
+mod usage;
 
 use std::sync::Arc;
 use std::time::Duration;

@@ -5,12 +5,11 @@ use reins_engine::Offer;
 use reins_models::{Backend, LocalServer, ModelInfo};
 
 use super::Assistant;
-use crate::log::encode;
+use crate::Result;
 use crate::phrase::size;
+use crate::routing::{self, Preferences};
 use crate::settings::Settings;
-use crate::turn::Route;
-use crate::view::{BackendModels, Download, DownloadProgress, ModelChoice};
-use crate::{Problem, ProblemCode, Result};
+use crate::view::{BackendModels, Download, DownloadProgress};
 
 /// The key under which downloads can be cancelled. No conversation has it as its id.
 const DOWNLOADS: &str = "";
@@ -35,7 +34,7 @@ impl Assistant {
 
     pub(super) async fn list_models(&self, settings: &Settings, backend: Backend) -> Result<Vec<ModelInfo>> {
         if backend != Backend::Builtin {
-            return Ok(self.core.models.list(&Route::endpoint(&self.core, settings, backend).await?).await?);
+            return Ok(self.core.models.list(&routing::endpoint(&self.core, settings, backend).await?).await?);
         }
         let chosen = self.builtin_model(settings);
         let downloaded = self.builtin_models().into_iter().filter(|offer| offer.downloaded && offer.model != chosen);
@@ -44,16 +43,7 @@ impl Assistant {
     }
 
     pub(super) fn builtin_model(&self, settings: &Settings) -> String {
-        settings.model(Backend::Builtin).unwrap_or_else(|| self.core.engine.default_model())
-    }
-
-    /// Switches one conversation to a model from its next turn on, or with `None` back to the settings.
-    pub fn pick_model(&self, conversation: &str, choice: Option<&ModelChoice>) -> Result<()> {
-        if choice.is_some_and(|choice| choice.model.trim().is_empty()) {
-            return Err(Problem::new(ProblemCode::BadInput, "Name a model."));
-        }
-        let (id, choice) = (self.core.conversation(conversation)?.id, choice.map(encode).transpose()?);
-        Ok(self.core.store.write(|tx| tx.set_model(&id, choice.as_deref()))?)
+        routing::own_model(&self.core, settings, Backend::Builtin).unwrap_or_default()
     }
 
     /// Ollama, LM Studio and llama.cpp, where they answer on their usual ports on this machine.
@@ -68,9 +58,10 @@ impl Assistant {
 
     /// What would have to be downloaded before the next turn of a conversation, or of a new one. Asks the hub for the size.
     pub async fn needed_download(&self, conversation: Option<&str>) -> Result<Option<Download>> {
-        let pick = conversation.map(|id| self.core.conversation(id)).transpose()?.and_then(|found| found.model);
-        match Route::chosen(&self.core, &self.core.settings()?, pick.as_deref())? {
-            (Backend::Builtin, Some(model)) if !self.core.engine.is_ready(&model)? => {
+        let preferences =
+            conversation.map(|id| Preferences::of(&self.core.conversation(id)?)).transpose()?.unwrap_or_default();
+        match preferences.chosen(&self.core, &self.core.settings()?) {
+            (Backend::Builtin, Some(model)) if model != routing::AUTO && !self.core.engine.is_ready(&model)? => {
                 Ok(Some(Download { size: size(self.core.engine.download_size(&model).await?), model }))
             }
             _ => Ok(None),

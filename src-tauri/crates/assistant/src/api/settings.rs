@@ -2,8 +2,8 @@
 
 use super::Assistant;
 use crate::log::{Branch, Event};
+use crate::routing::Preferences;
 use crate::settings::{fields, probe_keychain};
-use crate::turn::Route;
 use crate::view::{SettingsView, Status};
 use crate::{Problem, Result, tools};
 
@@ -36,11 +36,11 @@ impl Assistant {
     pub fn status(&self, conversation: Option<&str>) -> Result<Status> {
         let settings = self.core.settings()?;
         let conversation = conversation.map(|id| self.core.conversation(id)).transpose()?;
-        let (pick, head, workspace) = match conversation {
-            Some(found) => (found.model, found.head, found.workspace),
-            None => (None, None, settings.workspace_as_set().display().to_string()),
+        let (preferences, head, workspace) = match conversation {
+            Some(found) => (Preferences::of(&found)?, found.head, found.workspace),
+            None => (Preferences::default(), None, settings.workspace_as_set().display().to_string()),
         };
-        let (backend, model) = Route::chosen(&self.core, &settings, pick.as_deref())?;
+        let (backend, model) = preferences.chosen(&self.core, &settings);
         let branch = self.core.store.read(|tx| Branch::load(tx, head, u32::MAX, None))?;
         let is_message =
             |event: &&Event| event.is_from_user() || matches!(event, Event::Reply(made) if made.is_answer());
@@ -49,6 +49,7 @@ impl Assistant {
             backend_label: backend.label().to_owned(),
             model,
             workspace,
+            local_only: preferences.local_only,
             tools: tools::enabled(&settings).map(|tool| tool.name.to_owned()).collect(),
             messages: branch.events().filter(is_message).count() as u32,
             warnings: settings.is_on(fields::SKIP_PERMISSIONS).then(|| SKIP_WARNING.to_owned()).into_iter().collect(),

@@ -17,13 +17,15 @@ pub enum Grant {
     Site(String),
     /// Guarded commands. Only ever given for one conversation.
     Commands,
+    /// Auto may take a local conversation to a cloud. Only ever given for one conversation.
+    Cloud,
 }
 
 impl Grant {
     pub fn folder(&self) -> Option<&Path> {
         match self {
             Self::ReadFolder(folder) | Self::EditFolder(folder) => Some(folder),
-            Self::Site(_) | Self::Commands => None,
+            Self::Site(_) | Self::Commands | Self::Cloud => None,
         }
     }
 
@@ -36,6 +38,7 @@ impl Grant {
             Self::ReadFolder(folder) => format!("Read {}", folder.display()),
             Self::EditFolder(folder) => format!("Change files under {} without asking", folder.display()),
             Self::Site(site) => format!("Fetch from {site} without asking, which lets the model send it anything"),
+            Self::Cloud => "Let Auto use cloud models for what began on this machine".to_owned(),
             Self::Commands => "Run commands without asking, in a sandbox with no network and no secrets".to_owned(),
         }
     }

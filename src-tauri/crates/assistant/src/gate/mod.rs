@@ -60,6 +60,9 @@ impl Standing {
                 Action::Look(look) => !look.is_secret,
                 Action::OpenFolder { .. } | Action::Mail(_) | Action::Request { .. } => false,
                 Action::Search { .. } | Action::Recall { .. } => true,
+                Action::Remember(_) => true,
+                Action::LeaveMachine(_) => false,
+                Action::Schedule(scheduling) => !scheduling.needs_consent(),
                 Action::Research(research) => !research.needs_consent(),
                 Action::Command(command) => command.is_guarded && self.grants.contains(&Grant::Commands),
                 Action::Fetch(fetch) => {

@@ -149,3 +149,9 @@ fn find(tx: &Tx, query: &Query, limit: usize, admits: impl Fn(&Message) -> Resul
     found.truncate(limit);
     Ok(found)
 }
+
+/// The stems by which a short text is matched, without the words that every text has.
+pub fn terms(text: &str) -> Vec<String> {
+    let telling = words::words(text).filter(|word| !query::is_stop_word(&word.form));
+    telling.map(|word| word.term().into_owned()).collect()
+}

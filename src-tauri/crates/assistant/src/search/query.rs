@@ -51,6 +51,10 @@ pub struct Query {
     forms: Vec<String>,
 }
 
+pub(super) fn is_stop_word(form: &str) -> bool {
+    STOP_WORDS.split(' ').any(|stop_word| stop_word == form)
+}
+
 impl Query {
     pub fn new(text: &str) -> Self {
         Self::parse(text, false)
@@ -69,8 +73,7 @@ impl Query {
             covered = word.pair.as_ref().map_or(0, |(_, end)| *end);
             let is_open = is_being_typed && word.span.end == text.len() && word.form.chars().count() > 1;
             let term = Term { text: word.term().into_owned(), prefix: is_open.then(|| word.form.clone()) };
-            let is_filler = STOP_WORDS.split(' ').any(|stop_word| stop_word == word.form);
-            let list = if is_filler { &mut query.fillers } else { &mut query.terms };
+            let list = if is_stop_word(&word.form) { &mut query.fillers } else { &mut query.terms };
             if !ends_pair && list.len() < MAX_TERMS && !list.contains(&term) {
                 list.push(term);
             }

@@ -1,7 +1,7 @@
 //! The table of settings. Validation, the settings panel and `reins config` are all driven by it.
 
 use super::kind::Kind;
-use crate::view::SettingGroup::{self, General, Mail, Model, Safety, Shell, Web};
+use crate::view::SettingGroup::{self, Budget, General, Mail, Memory, Model, Routing, Safety, Shell, Web};
 
 #[derive(Debug, PartialEq)]
 pub struct Field {
@@ -32,13 +32,15 @@ const SECRET_STORES: &[(&str, &str)] = &[
 ];
 const SEARCH_BACKENDS: &[(&str, &str)] =
     &[("ddg", "DuckDuckGo"), ("brave", "Brave"), ("exa", "Exa"), ("searxng", "SearXNG")];
+const BUDGET_MODES: &[(&str, &str)] =
+    &[("enforce", "Stop before passing one"), ("warn", "Only warn"), ("shadow", "Only record")];
 const MAIL_PROVIDERS: &[(&str, &str)] = &[("smtp", "SMTP"), ("resend", "Resend")];
 
 fields! {
     BACKEND = "llmBackend", "ASSISTANT_LLM_BACKEND", Model, Kind::Backend, "builtin",
         "Back end", "Where conversations get their model, unless you pick another for one.";
     MODEL = "model", "ASSISTANT_MODEL", Model, Kind::Text, "",
-        "Model", "Leave it empty for the back end's default.";
+        "Model", "Leave it empty for the back end's default, or say auto to have one chosen for each turn.";
     BASE_URL = "baseUrl", "ASSISTANT_BASE_URL", Model, Kind::Url, "",
         "Address", "The server's base URL.";
     API_KEY = "apiKey", "ASSISTANT_API_KEY", Model, Kind::Secret, "",
@@ -52,6 +54,33 @@ fields! {
         "Workspace", "The folder that new conversations may read, and change with your approval.";
     SECRET_STORAGE = "secretStorage", "ASSISTANT_SECRET_STORAGE", General, Kind::Choice(SECRET_STORES), "keychain",
         "Keep new secrets in", "Where keys and passwords go when you save them.";
+
+    BUDGET_MODE = "budgetMode", "ASSISTANT_BUDGET_MODE", Budget, Kind::Choice(BUDGET_MODES), "enforce",
+        "At a limit", "Warnings come at 50, 75, 90 and 100%.";
+    MONTH_LIMIT = "monthlyCostLimitUsd", "ASSISTANT_MONTHLY_COST_LIMIT_USD", Budget, Kind::Dollars, "",
+        "Dollars a month", "For everything, by the calendar month.";
+    DAY_LIMIT = "dailyCostLimitUsd", "ASSISTANT_DAILY_COST_LIMIT_USD", Budget, Kind::Dollars, "",
+        "Dollars a day", "For everything, from local midnight.";
+    CONVERSATION_LIMIT = "sessionCostLimitUsd", "ASSISTANT_SESSION_COST_LIMIT_USD", Budget, Kind::Dollars, "",
+        "Dollars a conversation", "What was already spent counts.";
+    CALL_LIMIT = "sessionCallLimit", "ASSISTANT_SESSION_CALL_LIMIT", Budget, Kind::Number(0, 1_000_000_000), "",
+        "Model calls a conversation", "Retries count too.";
+    JOB_LIMIT = "jobCostLimitUsd", "ASSISTANT_JOB_COST_LIMIT_USD", Budget, Kind::Dollars, "2",
+        "Dollars a month for a new job", "Always enforced.";
+    MODEL_PRICES = "modelPrices", "ASSISTANT_MODEL_PRICES", Budget, Kind::Prices, "",
+        "Your own prices", "As model=IN/OUT, in dollars for a million tokens, separated by commas.";
+
+    AUTO_QUALITY = "autoQuality", "ASSISTANT_AUTO_QUALITY", Routing, Kind::Percent, "50",
+        "Cheaper or better", "0 is the cheapest model and 100 the best.";
+    AUTO_MODELS = "autoModels", "ASSISTANT_AUTO_MODELS", Routing, Kind::Models, "",
+        "Models to choose from", "As backend/model, separated by commas. Empty means those of the back ends that you set up.";
+    JUDGE_PERCENT = "autoJudgePercent", "ASSISTANT_AUTO_JUDGE_PERCENT", Routing, Kind::Number(0, 100), "0",
+        "Share of replies to judge, in %", "The strongest model grades these so that Auto learns faster. Each costs a call.";
+
+    ENABLE_MEMORY = "enableMemory", "ASSISTANT_ENABLE_MEMORY", Memory, Kind::Switch, "true",
+        "Remember facts", "When off, nothing is saved or recalled. What is stored stays until you forget it.";
+    INSTRUCTIONS = "instructions", "ASSISTANT_INSTRUCTIONS", Memory, Kind::Paragraph, "",
+        "Standing instructions", "Given to the model in every conversation.";
 
     ENABLE_WEB = "enableWeb", "ASSISTANT_ENABLE_WEB", Web, Kind::Switch, "false",
         "Search and read the web", "Queries go to the search provider.";

@@ -19,6 +19,7 @@ use serde_json::{Map, Value};
 pub use self::fields::Field;
 use self::fields::*;
 use self::kind::{Kind, as_typed, expand_home};
+pub use self::kind::{parse_model, parse_price};
 use self::vault::Vault;
 pub use self::vault::probe_keychain;
 use crate::{Options, Problem, ProblemCode, Result};

@@ -31,6 +31,8 @@ pub struct Bench<'a> {
 pub enum Refusal {
     /// The reason, for the model.
     Because(String),
+    /// The call itself makes no sense.
+    Malformed(String),
     /// The user named this folder, and has to open it first.
     NeedsFolder(PathBuf),
 }
@@ -47,7 +49,7 @@ impl From<FileError> for Refusal {
 
 impl From<serde_json::Error> for Refusal {
     fn from(error: serde_json::Error) -> Self {
-        Self::Because(format!("its arguments are wrong: {error}"))
+        Self::Malformed(format!("its arguments are wrong: {error}"))
     }
 }
 

@@ -4,6 +4,7 @@ mod arguments;
 mod bench;
 mod look;
 mod mail;
+mod memory;
 mod organize;
 mod recall;
 mod shell;
@@ -19,6 +20,7 @@ use crate::core::Core;
 use crate::settings::{Field, Settings};
 use crate::view::{Edit, StepStatus};
 
+pub const REMEMBER_NAME: &str = memory::REMEMBER.name;
 const FIND: &str = "find_tools";
 const CALL: &str = "call_tool";
 
@@ -46,6 +48,11 @@ const TOOLS: &[Tool] = &[
     web::RESEARCH_LIST,
     shell::RUN_SHELL_COMMAND,
     mail::SEND_EMAIL,
+    memory::REMEMBER,
+    memory::SET_REMINDER,
+    memory::SCHEDULE_JOB,
+    memory::LIST_REMINDERS,
+    memory::CANCEL_REMINDER,
 ];
 
 impl Tool {
@@ -123,8 +130,13 @@ pub enum Prepared {
 /// Returns the name of the tool that was meant, with what it prepared.
 pub fn prepare(bench: &mut Bench, call: &ToolCall) -> (String, Prepared) {
     let refused = |name: &str, reason: &str| (name.to_owned(), Prepared::Answered(Outcome::failed(name, reason)));
+    let malformed = |name: &str, reason: &str| {
+        let mut outcome = Outcome::failed(name, reason);
+        outcome.evidence.is_malformed = true;
+        (name.to_owned(), Prepared::Answered(outcome))
+    };
     let Arguments::Object(given) = &call.arguments else {
-        return refused(
+        return malformed(
             &call.name,
             "its arguments were cut off or are not a JSON object. Nothing was run; send them again",
         );
@@ -133,13 +145,13 @@ pub fn prepare(bench: &mut Bench, call: &ToolCall) -> (String, Prepared) {
         FIND => return (FIND.to_owned(), Prepared::Answered(find(bench.settings, given))),
         CALL => match arguments::inner_call(given) {
             Some(inner) => inner,
-            None => return refused(CALL, "it takes a name and an arguments object"),
+            None => return malformed(CALL, "it takes a name and an arguments object"),
         },
         name => (name, given.clone()),
     };
     let Some(tool) = TOOLS.iter().find(|tool| tool.name == name) else {
         let names: Vec<&str> = enabled(bench.settings).map(|tool| tool.name).collect();
-        return refused(name, &format!("there is no such tool. There are: {}", names.join(", ")));
+        return malformed(name, &format!("there is no such tool. There are: {}", names.join(", ")));
     };
     if let Some(switch) = tool.switch.filter(|_| !tool.is_on(bench.settings)) {
         return refused(name, &format!("it is switched off. The user can turn on {} in the settings", switch.key));
@@ -149,6 +161,7 @@ pub fn prepare(bench: &mut Bench, call: &ToolCall) -> (String, Prepared) {
         Err(Refusal::NeedsFolder(folder)) => {
             (name.to_owned(), Prepared::Action(Action::OpenFolder { folder, then: None }))
         }
+        Err(Refusal::Malformed(reason)) => malformed(name, &reason),
         Err(Refusal::Because(reason)) => refused(name, &reason),
     }
 }

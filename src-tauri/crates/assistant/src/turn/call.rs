@@ -1,162 +1,162 @@
-//! Choosing a model and calling it. [`Route::call`] is the one function through which tokens are spent.
+//! Calling a model. [`Route::call`] is the one function through which tokens are spent, and so the one place
+//! where the budget is reserved and settled.
 
-use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use reins_models::{Backend, Delta, Endpoint, ModelError, Reply, Request};
+use reins_models::{Backend, Delta, Message, ModelError, Reply, Request};
+use reins_store::{Charge, CostBasis};
 
-use super::Turn;
+use crate::Result;
+use crate::budget::{Hold, Payer, Quote, as_dollars};
 use crate::core::Core;
-use crate::log::{Event, Halt, decode};
-use crate::settings::Settings;
-use crate::view::{ModelChoice, Spend, TurnEvent};
-use crate::{Problem, ProblemCode, Result, prompt};
+use crate::routing::Target;
+use crate::view::{Spend, TurnEvent};
 
-const ATTEMPTS: u32 = 4;
 const LONGEST_WAIT: Duration = Duration::from_secs(60);
-const CHAT_ONLY: &str =
-    "This model's chat template cannot take tools, so it can only chat: it cannot see or change your files.";
+/// Chat templates, and the instructions that providers add for tools.
+const FRAMING_TOKENS: usize = 64;
+const TOOL_FRAMING_TOKENS: usize = 500;
 
 /// Where a turn's model calls go.
 #[derive(Clone)]
 pub struct Route {
-    pub endpoint: Endpoint,
-    pub model: String,
-    takes_tools: bool,
+    pub target: Target,
+    pub takes_tools: bool,
+    /// Fewer when another model could take over.
+    pub attempts: u32,
+    /// Where Auto chose, the strongest model that it could have used.
+    pub baseline: Option<Target>,
+}
+
+/// How many tokens the provider counted in the first `messages` of a request, with its system text and tools.
+#[derive(Debug, Clone, Copy)]
+pub struct Measured {
+    pub messages: usize,
+    pub tokens: u32,
+}
+
+fn bytes(value: &(impl serde::Serialize + ?Sized)) -> usize {
+    serde_json::to_vec(value).map_or(0, |json| json.len())
+}
+
+/// More tokens than the prompt can have. No tokenizer makes more than one of a byte, or of two bytes of a schema.
+fn input_bound(request: &Request, measured: Option<Measured>) -> u32 {
+    let messages = |messages: &[Message]| bytes(messages) + FRAMING_TOKENS;
+    let bound = match measured.and_then(|known| Some((known.tokens, request.messages.get(known.messages..)?))) {
+        Some((tokens, rest)) => tokens as usize + messages(rest),
+        None => {
+            let framing = if request.tools.is_empty() { 0 } else { TOOL_FRAMING_TOKENS };
+            request.system.len() + bytes(&request.tools) / 3 + framing + messages(&request.messages)
+        }
+    };
+    bound.try_into().unwrap_or(u32::MAX)
 }
 
 impl Route {
-    /// The back end and, where it is known without asking the back end, the model.
-    pub fn chosen(core: &Core, settings: &Settings, pick: Option<&str>) -> Result<(Backend, Option<String>)> {
-        if let Some(ModelChoice { backend, model }) = pick.map(decode).transpose()? {
-            return Ok((backend, Some(model)));
-        }
-        let backend = settings.backend();
-        Ok((
-            backend,
-            settings.model(backend).or_else(|| (backend == Backend::Builtin).then(|| core.engine.default_model())),
-        ))
-    }
-
-    pub async fn endpoint(core: &Arc<Core>, settings: &Settings, backend: Backend) -> Result<Endpoint> {
-        let settings = settings.clone();
-        core.blocking(move |_| settings.endpoint(backend)).await?
-    }
-
-    pub(super) async fn resolve(
-        core: &Arc<Core>,
-        settings: &Settings,
-        pick: Option<&str>,
-        on_wait: impl Fn(&str),
-    ) -> Result<Self> {
-        let (backend, model) = Self::chosen(core, settings, pick)?;
-        let endpoint = Self::endpoint(core, settings, backend).await?;
-        let model = match model {
-            Some(model) => model,
-            None => core.models.list(&endpoint).await?.into_iter().next().map(|first| first.id).ok_or_else(|| {
-                let message = format!("{} has no models. Load one there, or set model.", endpoint.address);
-                Problem::new(ProblemCode::ModelRejected, message)
-            })?,
-        };
-        if backend != Backend::Builtin {
-            return Ok(Self { endpoint, model, takes_tools: true });
-        }
-        if !core.engine.is_ready(&model)? && core.downloading.try_lock().is_err() {
-            on_wait("Waiting for the model to download");
-            drop(core.downloading.lock().await);
-        }
-        if !core.engine.is_ready(&model)? {
-            let message = format!("The built-in model ({model}) has to be downloaded first. Your message is kept.");
-            return Err(Problem::new(ProblemCode::NeedsDownload, message));
-        }
-        let takes_tools = core.engine.describe(&model).await?.supports_tools;
-        Ok(Self { endpoint, model, takes_tools })
-    }
-
     /// Calls the model, and again after a pause if that may help. Dropping the future cancels it.
     pub async fn call(
         &self,
         core: &Core,
-        request: &Request,
+        payer: &Payer<'_>,
+        request: &mut Request,
+        measured: Option<Measured>,
         on_event: &mut (dyn FnMut(TurnEvent) + Send),
     ) -> Result<(Reply, Spend)> {
-        let started = Instant::now();
+        let (started, wanted, backend) = (Instant::now(), request.max_output_tokens, self.target.endpoint.backend);
+        let quote = self.quote(core, request, measured);
         let mut attempt = 1;
-        let reply = loop {
-            let on_delta = &mut |delta| {
-                on_event(match delta {
-                    Delta::Text(text) => TurnEvent::Text { text },
-                    Delta::Thinking(text) => TurnEvent::Thinking { text },
-                })
-            };
-            let streamed = match self.endpoint.backend {
-                Backend::Builtin => core.engine.stream(request, on_delta).await,
-                _ => core.models.stream(&self.endpoint, request, on_delta).await,
-            };
+        loop {
+            let mut hold = payer.reserve(&quote).await?;
+            request.max_output_tokens = hold.output_limit.or(wanted);
+            let streamed = self.stream(core, request, &mut hold, on_event).await;
+            request.max_output_tokens = wanted;
             let error = match streamed {
-                Ok(reply) => break reply,
+                Ok(reply) => {
+                    let charge = self.settle(core, hold, &reply)?;
+                    let spend = Spend::of_call(&charge, started.elapsed());
+                    tracing::info!(backend = backend.id(), ?spend, "model call finished");
+                    return Ok((reply, spend));
+                }
                 Err(error) => error,
             };
-            tracing::warn!(backend = self.endpoint.backend.id(), kind = ?error.kind, attempt, "model call failed");
-            let Some(wait) = pause_before_retry(&error, attempt) else { return Err(error.into()) };
+            if error.may_be_billed || hold.streamed_bytes > 0 {
+                drop(hold)
+            } else {
+                hold.release()?
+            }
+            tracing::warn!(backend = backend.id(), kind = ?error.kind, attempt, "model call failed");
+            let Some(wait) = self.pause_before_retry(&error, attempt) else { return Err(error.into()) };
             on_event(TurnEvent::Retrying { reason: error.message, seconds: wait.as_secs_f32().ceil() as u32 });
             tokio::time::sleep(wait).await;
             attempt += 1;
-        };
+        }
+    }
 
-        let usd = reply.usage.and_then(|usage| match self.endpoint.backend {
-            Backend::Builtin => Some(0.0),
-            _ => usage.reported_usd.or_else(|| core.models.cost_usd(&self.endpoint, &self.model, &usage)),
+    fn quote(&self, core: &Core, request: &Request, measured: Option<Measured>) -> Quote<'_> {
+        let Target { endpoint, model, price, is_local } = &self.target;
+        let input_tokens = input_bound(request, measured);
+        let output_tokens = request.max_output_tokens.unwrap_or(match endpoint.backend {
+            Backend::Anthropic | Backend::ClaudeCli | Backend::Openai | Backend::Gemini => 32_000,
+            // The most that every model behind these is sure to accept.
+            _ => 8_192,
         });
-        let usage = reply.usage.unwrap_or_default();
-        let spend = Spend {
+        let nanos =
+            price.most(&core.models, input_tokens, 0).zip(price.most(&core.models, input_tokens, output_tokens));
+        Quote { provider: endpoint.backend.id(), model, is_local: *is_local, input_tokens, output_tokens, nanos }
+    }
+
+    async fn stream(
+        &self,
+        core: &Core,
+        request: &Request,
+        hold: &mut Hold<'_>,
+        on_event: &mut (dyn FnMut(TurnEvent) + Send),
+    ) -> Result<Reply, ModelError> {
+        let on_delta = &mut |delta| {
+            let (Delta::Text(text) | Delta::Thinking(text)) = &delta;
+            hold.streamed_bytes += text.len();
+            on_event(match delta {
+                Delta::Text(text) => TurnEvent::Text { text },
+                Delta::Thinking(text) => TurnEvent::Thinking { text },
+            })
+        };
+        match self.target.endpoint.backend {
+            Backend::Builtin => core.engine.stream(request, on_delta).await,
+            _ => core.models.stream(&self.target.endpoint, request, on_delta).await,
+        }
+    }
+
+    fn settle(&self, core: &Core, mut hold: Hold, reply: &Reply) -> Result<Charge> {
+        hold.streamed_bytes += bytes(&reply.calls);
+        let measured = reply.usage.map(|usage| {
+            let charge = self.target.price.charge(&core.models, usage);
+            let is_comparable = charge.basis != CostBasis::Unpriced || self.target.is_local;
+            let baseline = self.baseline.as_ref().filter(|_| is_comparable);
+            let baseline = baseline.and_then(|best| Some((best.model.clone(), best.price.nanos(&core.models, usage)?)));
+            Charge { baseline, ..charge }
+        });
+        let charge = measured.unwrap_or_else(|| hold.cautious_charge());
+        hold.settle(&charge).map(|()| charge)
+    }
+
+    fn pause_before_retry(&self, error: &ModelError, attempt: u32) -> Option<Duration> {
+        let backoff = || Duration::from_millis(500 << (attempt - 1)).mul_f64(1.0 + fastrand::f64());
+        let may_help = error.retryable && attempt < self.attempts;
+        may_help.then(|| error.retry_after.unwrap_or_else(backoff)).filter(|wait| *wait <= LONGEST_WAIT)
+    }
+}
+
+impl Spend {
+    fn of_call(charge: &Charge, took: Duration) -> Self {
+        Self {
             calls: 1,
-            input_tokens: usage.input_tokens,
-            output_tokens: usage.output_tokens,
-            usd: usd.unwrap_or_default(),
-            unpriced_calls: u32::from(usd.is_none()),
-            milliseconds: started.elapsed().as_millis() as u32,
-        };
-        tracing::info!(backend = self.endpoint.backend.id(), ?spend, "model call finished");
-        Ok((reply, spend))
-    }
-}
-
-fn pause_before_retry(error: &ModelError, attempt: u32) -> Option<Duration> {
-    let backoff = || Duration::from_millis(500 << (attempt - 1)).mul_f64(1.0 + fastrand::f64());
-    (error.retryable && attempt < ATTEMPTS)
-        .then(|| error.retry_after.unwrap_or_else(backoff))
-        .filter(|wait| *wait <= LONGEST_WAIT)
-}
-
-impl Turn<'_> {
-    pub(super) async fn route(&mut self, settings: &Settings) -> Result<Route, Halt> {
-        let on_wait = |title: &str| (self.observer)(TurnEvent::Working { title: title.to_owned() });
-        let resolving = Route::resolve(self.core, settings, self.conversation.model.as_deref(), on_wait);
-        let route = self.ticket.token.run_until_cancelled(resolving).await.ok_or(Halt::Cancelled)??;
-        if !route.takes_tools
-            && !self.branch.events().any(|event| matches!(event, Event::Notice { text } if text == CHAT_ONLY))
-        {
-            self.notice(CHAT_ONLY)?;
+            input_tokens: charge.input,
+            output_tokens: charge.output,
+            usd: as_dollars(charge.nanos),
+            unpriced_calls: u32::from(charge.basis == CostBasis::Unpriced),
+            cautious_calls: u32::from(charge.basis == CostBasis::Cautious),
+            reported_usd: if charge.basis == CostBasis::Reported { as_dollars(charge.nanos) } else { 0.0 },
+            milliseconds: took.as_millis() as u32,
         }
-        Ok(route)
-    }
-
-    pub(super) async fn call_model(&mut self, route: &Route) -> Result<(Reply, Spend), Halt> {
-        let mut request = prompt::request(&self.branch, &route.model);
-        if !route.takes_tools {
-            (request.system, request.tools) = (prompt::CHAT_ONLY_SYSTEM.to_owned(), Vec::new());
-        }
-        let (partial, observer) = (&mut self.partial, self.observer);
-        let on_event = &mut |event| {
-            match &event {
-                TurnEvent::Text { text } => partial.push_str(text),
-                TurnEvent::Retrying { .. } => partial.clear(),
-                _ => {}
-            }
-            observer(event);
-        };
-        let calling = route.call(self.core, &request, on_event);
-        Ok(self.ticket.token.run_until_cancelled(calling).await.ok_or(Halt::Cancelled)??)
     }
 }

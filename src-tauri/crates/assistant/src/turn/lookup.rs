@@ -37,7 +37,7 @@ struct Batch<'a> {
 
 impl Turn<'_> {
     pub(super) async fn research(&self, settings: &Settings, research: Research) -> Result<Outcome> {
-        let route = Route::resolve(self.core, settings, self.conversation.model.as_deref(), |_| ()).await?;
+        let route = self.current_route(settings).await?;
         let standing = self.standing(settings)?.for_research();
         let batch =
             Batch { settings, route, standing, researcher: Researcher::new(research), failure: OnceLock::new() };
@@ -48,7 +48,7 @@ impl Turn<'_> {
 
     async fn look_up(&self, batch: &Batch<'_>, question: String, item: String) -> Finding {
         let mut request = Request {
-            model: batch.route.model.clone(),
+            model: batch.route.target.model.clone(),
             system: SYSTEM.to_owned(),
             tools: tools::specs_of(&TOOLS),
             messages: vec![Message::User(format!("Question: {question}\nItem: {item}"))],
@@ -63,16 +63,17 @@ impl Turn<'_> {
             && batch.researcher.take_call()
         {
             (self.observer)(TurnEvent::Working { title: format!("Research {}", visible_line(&finding.item)) });
-            let reply = match batch.route.call(self.core, &request, &mut |_| ()).await {
-                Ok((reply, spend)) => {
-                    batch.researcher.record(spend, []);
-                    reply
-                }
-                Err(problem) => {
-                    let _ = batch.failure.set(problem.message);
-                    break;
-                }
-            };
+            let reply =
+                match batch.route.call(self.core, &self.payer(batch.settings), &mut request, None, &mut |_| ()).await {
+                    Ok((reply, spend)) => {
+                        batch.researcher.record(spend, []);
+                        reply
+                    }
+                    Err(problem) => {
+                        let _ = batch.failure.set(problem.message);
+                        break;
+                    }
+                };
             finding.calls += 1;
             if reply.calls.is_empty() {
                 let is_found =

@@ -3,29 +3,35 @@
 
 mod call;
 mod cancels;
+mod compact;
+mod grading;
 mod lookup;
 mod result;
 mod round;
+mod route;
 mod run;
 
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, PoisonError};
 
-use reins_models::Stop;
-use reins_store::{Conversation, Trust};
+use reins_models::{Reply, Stop};
+use reins_store::{Conversation, Span, Trust};
 
-pub use self::call::Route;
+pub use self::call::{Measured, Route};
 pub use self::cancels::Cancels;
 use self::cancels::Ticket;
 pub use self::result::unstarted;
+pub use self::route::{STAYS_LOCAL, Want};
 pub use self::run::run_file_action;
 use crate::action::Action;
+use crate::budget::Payer;
 use crate::core::Core;
 use crate::journal::Staged;
 use crate::log::{Branch, Event, Halt, ModelReply, replies};
 use crate::owner::{LOCK_POLL, Owner, Writer};
+use crate::routing::Preferences;
 use crate::settings::{Settings, fields};
-use crate::view::{Observer, TurnEvent, TurnResult};
-use crate::{Problem, ProblemCode, Result, gate, prompt, transcript};
+use crate::view::{ModelChoice, Observer, Spend, TurnEvent, TurnResult};
+use crate::{Problem, ProblemCode, Result, gate, memory, prompt, transcript};
 
 pub const MAX_ROUNDS: usize = 40;
 
@@ -33,11 +39,15 @@ pub struct Turn<'a> {
     core: &'a Arc<Core>,
     owner: Owner<'a>,
     conversation: Conversation,
+    preferences: Preferences,
     pub branch: Branch,
     ticket: Arc<Ticket>,
     observer: Observer<'a>,
     /// What the call in flight has streamed.
     partial: String,
+    /// Models that failed in this run.
+    passed_over: Vec<ModelChoice>,
+    budget_notices: Mutex<Vec<String>>,
 }
 
 impl From<Problem> for Halt {
@@ -66,8 +76,21 @@ impl<'a> Turn<'a> {
         };
         ticket.start_running();
         let conversation = core.conversation(id)?;
-        let branch = core.store.read(|tx| Branch::load(tx, conversation.head, u32::MAX, None))?;
-        Ok(Some(Self { core, owner, conversation, branch, ticket, observer, partial: String::new() }))
+        let branch = core.store.read(|tx| Branch::live(tx, conversation.head))?;
+        let (preferences, (partial, passed_over, budget_notices)) =
+            (Preferences::of(&conversation)?, Default::default());
+        Ok(Some(Self {
+            core,
+            owner,
+            conversation,
+            preferences,
+            branch,
+            ticket,
+            observer,
+            partial,
+            passed_over,
+            budget_notices,
+        }))
     }
 
     /// Commits, then tells the observer.
@@ -75,7 +98,9 @@ impl<'a> Turn<'a> {
         let (value, appended) = self.owner.write(|writer| work(writer, &self.branch))?;
         let entries = self.core.store.read(|tx| transcript::entries(tx, &appended));
         for logged in appended {
-            while self.branch.0.pop_if(|last| Some(last.id) != logged.parent).is_some() {}
+            if self.branch.0.last().map(|last| last.id) != logged.parent {
+                self.branch = self.core.store.read(|tx| Branch::live(tx, logged.parent))?;
+            }
             if logged.trust == Trust::Untrusted {
                 self.conversation.trust = Trust::Untrusted;
             }
@@ -109,20 +134,38 @@ impl<'a> Turn<'a> {
         })
     }
 
-    /// Logs what rides with the message, and a new prefix if the settings call for one.
-    fn brief_model(&mut self, settings: &Settings) -> Result<()> {
-        let prefix = prompt::prefix(self.conversation.workspace.as_ref(), settings, &self.branch);
+    /// Logs a new prefix if one is called for, and what rides with the message if that is missing.
+    fn refresh_prompt(&mut self, settings: &Settings, has_shrunk: bool) -> Result<()> {
+        let (recalls, zone) = (memory::is_on(settings, &self.conversation), self.core.zone());
+        let prefix = prompt::prefix(self.conversation.workspace.as_ref(), settings, recalls, &self.branch);
+        let is_new_prefix = prompt::current_prefix(&self.branch).is_none_or(|(_, current)| *current != prefix);
+        let needs_briefing = self.branch.needs_briefing();
+        if !(is_new_prefix || needs_briefing || has_shrunk) {
+            return Ok(());
+        }
         self.write(|writer, branch| {
-            if prompt::current_prefix(branch).is_none_or(|(_, current)| *current != prefix) {
-                writer.append(Event::Prefix(prefix), Trust::Trusted)?;
-            }
-            writer.append(prompt::context(writer.tx, writer.lock.conversation(), branch)?, Trust::Trusted).map(drop)
+            let (tx, id) = (writer.tx, writer.lock.conversation());
+            let recalled = recalls.then(|| memory::recall(tx, id, branch)).transpose()?.flatten();
+            let context = needs_briefing.then(|| prompt::context(tx, id, branch, zone)).transpose()?;
+            let mut events = is_new_prefix.then_some(Event::Prefix(prefix)).into_iter().chain(recalled).chain(context);
+            events.try_for_each(|event| writer.append(event, Trust::Trusted).map(drop))
         })
+    }
+
+    fn payer(&self, settings: &Settings) -> Payer<'_> {
+        let turn = (self.owner.id(), self.branch.turn_id());
+        Payer::new(&self.core.store, settings, turn, self.preferences.job.as_ref(), &self.budget_notices)
+    }
+
+    fn tell_of_budget(&mut self) -> Result<()> {
+        let notices = std::mem::take(self.budget_notices.get_mut().unwrap_or_else(PoisonError::into_inner));
+        notices.iter().try_for_each(|notice| self.notice(notice))
     }
 
     /// Runs until there is an answer, an approval to wait for, or a reason to halt.
     pub async fn run(&mut self) -> Result<TurnResult> {
-        let Err(reason) = self.advance().await else { return self.result() };
+        let advanced = self.advance().await;
+        let Err(reason) = advanced.and(self.tell_of_budget().map_err(Halt::from)) else { return self.result() };
         tracing::info!(code = ?reason.problem().map(|problem| problem.code), "turn halted");
         let (partial, problem) = (std::mem::take(&mut self.partial), reason.problem().cloned());
         let logged = self.write(|writer, _| {
@@ -140,30 +183,93 @@ impl<'a> Turn<'a> {
         let settings = self.core.settings()?;
         let mut route = None;
         while self.run_staged(&settings).await? && !self.branch.is_withheld() {
-            if self.branch.needs_briefing() {
-                self.brief_model(&settings)?;
-            }
-            let since_briefing = self.branch.events().rev().take_while(|event| !matches!(event, Event::Context { .. }));
-            if since_briefing.filter(|event| matches!(event, Event::Reply(_))).count() >= MAX_ROUNDS {
+            self.refresh_prompt(&settings, false)?;
+            let since_opening = self.branch.events().rev().take_while(|event| !event.opens_answer());
+            if since_opening.filter(|event| matches!(event, Event::Reply(_))).count() >= MAX_ROUNDS {
                 return Err(Halt::StepLimit);
             }
-            let route = match &mut route {
-                Some(route) => route,
-                unresolved => unresolved.insert(self.route(&settings).await?),
+            let current = match route.take() {
+                Some(current) => current,
+                None => match self.route(&settings).await? {
+                    Some(chosen) => chosen,
+                    None => continue,
+                },
             };
-            let (reply, spend) = self.call_model(route).await?;
-            let turn = result::spend(self.branch.last_turn()) + spend;
-            let made = ModelReply { reply, backend: route.endpoint.backend, model: route.model.clone(), spend, turn };
-            let (calls, stop, is_answer) = (made.reply.calls.clone(), made.reply.stop, made.is_answer());
-            let trust = self.conversation.trust;
+            let made = match self.ask_model(&settings, &current).await {
+                Err(Halt::Failed(problem)) if self.fail_over(&settings, &current, &problem).await? => continue,
+                other => other?,
+            };
+            let Reply { calls, stop, text, .. } = made.reply.clone();
+            let (trust, is_answer) = (self.conversation.trust, made.is_answer());
             let id = self.write(|writer, _| writer.append(Event::Reply(Box::new(made)), trust))?;
             self.partial.clear();
             if calls.is_empty() {
-                return self.conclude(is_answer, stop);
+                self.conclude(is_answer, stop)?;
+                return Ok(self.grade(&settings, id, &text).await?);
             }
+            self.tell_of_budget()?;
             self.open_round(&settings, id, calls).await?;
+            if !self.escalate_on_failed_check(&settings, &current, id).await? {
+                route = Some(current);
+            }
         }
         Ok(())
+    }
+
+    /// One reply, shrinking the prompt first or after an overflow if need be.
+    async fn ask_model(&mut self, settings: &Settings, route: &Route) -> Result<ModelReply, Halt> {
+        self.make_room(settings, route).await?;
+        loop {
+            match self.stream_reply(settings, route).await {
+                Err(Halt::Failed(problem)) if problem.code == ProblemCode::ContextOverflow => {
+                    self.recover_from_overflow(settings, route, problem).await?;
+                }
+                other => return other,
+            }
+        }
+    }
+
+    async fn stream_reply(&mut self, settings: &Settings, route: &Route) -> Result<ModelReply, Halt> {
+        let (model, had_tools) = (route.target.model.clone(), route.takes_tools);
+        let (mut request, measured) =
+            (prompt::request(&self.branch, &model, had_tools), prompt::measured(&self.branch, &model));
+        let mut partial = String::new();
+        let on_event = &mut |event| {
+            match &event {
+                TurnEvent::Text { text } => partial.push_str(text),
+                TurnEvent::Retrying { .. } => partial.clear(),
+                _ => {}
+            }
+            (self.observer)(event);
+        };
+        let payer = self.payer(settings);
+        let called = self
+            .ticket
+            .token
+            .run_until_cancelled(route.call(self.core, &payer, &mut request, measured, on_event))
+            .await;
+        self.partial = partial;
+        let (reply, spend) = called.ok_or(Halt::Cancelled)??;
+        let so_far = self.spend()?;
+        Ok(ModelReply {
+            reply,
+            backend: route.target.endpoint.backend,
+            model,
+            spend,
+            turn: Spend { milliseconds: so_far.milliseconds + spend.milliseconds, ..so_far },
+            messages: request.messages.len(),
+            had_tools,
+            why: self.routed().map_or("You chose this model.", |routed| &routed.reason).to_owned(),
+        })
+    }
+
+    /// Everything that the ledger holds for the answer in progress, and the time that its replies took.
+    fn spend(&self) -> Result<Spend> {
+        let totals = self.core.store.read(|tx| tx.totals(Span::Turn(self.owner.id(), self.branch.turn_id())))?;
+        Ok(Spend {
+            milliseconds: replies(self.branch.last_turn()).map(|made| made.spend.milliseconds).sum(),
+            ..Spend::from(&totals)
+        })
     }
 
     fn conclude(&mut self, is_answer: bool, stop: Stop) -> Result<(), Halt> {

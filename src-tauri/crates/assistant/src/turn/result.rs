@@ -2,14 +2,9 @@
 
 use super::Turn;
 use crate::journal::{self, Journaled};
-use crate::log::{Event, Halt, Logged, replies, steps};
+use crate::log::{Event, Halt, steps};
 use crate::view::{ActionView, Risk, Spend, TurnResult, TurnStatus};
 use crate::{Problem, ProblemCode, Result};
-
-pub(super) fn spend(turn: &[Logged]) -> Spend {
-    let spends = replies(turn).map(|made| made.spend).chain(steps(turn).map(|step| step.evidence.spend));
-    spends.fold(Spend::default(), std::ops::Add::add)
-}
 
 /// The result for a caller whose turn never began.
 pub fn unstarted(conversation: &str) -> TurnResult {
@@ -27,8 +22,11 @@ pub fn unstarted(conversation: &str) -> TurnResult {
 
 impl TurnResult {
     pub(crate) fn failed(self, problem: Problem) -> Self {
-        let status =
-            if problem.code == ProblemCode::NeedsDownload { TurnStatus::Escalated } else { TurnStatus::Failed };
+        let status = match problem.code {
+            ProblemCode::NeedsDownload => TurnStatus::Escalated,
+            ProblemCode::BudgetSpent | ProblemCode::UnknownPrice => TurnStatus::Stopped,
+            _ => TurnStatus::Failed,
+        };
         Self { status, error: Some(problem), ..self }
     }
 }
@@ -47,7 +45,7 @@ impl Turn<'_> {
             risk_level: risks.max().unwrap_or_default(),
             pending,
             receipts,
-            spend: spend(turn),
+            spend: self.spend()?,
             ..unstarted(self.owner.id())
         };
         let status = match self.branch.last_move().map(|logged| &logged.event) {

@@ -7,7 +7,7 @@ use reins_store::{ActionState, Consent, EventId, Trust};
 
 use super::Turn;
 use crate::Result;
-use crate::action::Outcome;
+use crate::action::{Action, Outcome};
 use crate::gate::{self, Standing};
 use crate::journal::{Journaled, Staged};
 use crate::log::{Halt, decode, steps};
@@ -37,7 +37,7 @@ impl Turn<'_> {
 
     async fn prepare(&self, settings: &Settings, calls: Vec<ToolCall>) -> Result<(Standing, Vec<(String, Prepared)>)> {
         let (settings, standing) = (settings.clone(), self.standing(settings)?);
-        let seen = steps(&self.branch.0).flat_map(|step| step.evidence.seen.iter().cloned()).collect();
+        let seen = self.branch.seen();
         let preparing = self.core.blocking(move |core| {
             let mut bench = Bench::new(core, &settings, &standing, seen);
             let prepare = |(index, call): (usize, &ToolCall)| match index {
@@ -67,7 +67,9 @@ impl Turn<'_> {
                     }
                 };
                 // A read that follows an effect waits for it, so that it sees what the model expects.
-                if let Some(permit) = standing.pass_read(&action).filter(|_| !after_effect) {
+                if let Some(permit) =
+                    standing.pass_read(&action).filter(|_| !after_effect || matches!(action, Action::Remember(_)))
+                {
                     reads.push((call, tool, permit));
                 } else {
                     after_effect |= action.is_effect();

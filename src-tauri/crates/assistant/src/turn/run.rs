@@ -3,13 +3,18 @@
 use futures_util::FutureExt;
 use futures_util::future::BoxFuture;
 
+use reins_store::{Charge, CostBasis};
+use reins_web::SearchProvider;
+
 use super::Turn;
 use crate::action::{Action, Outcome};
+use crate::budget::Quote;
 use crate::core::Core;
 use crate::files::{self, Look, Paths};
 use crate::gate::{Grant, Permit};
 use crate::log::encode;
 use crate::mail::Outgoing;
+use crate::memory::{self, Witnesses};
 use crate::phrase::now;
 use crate::settings::Settings;
 use crate::shell::Command;
@@ -53,17 +58,68 @@ impl Turn<'_> {
             Action::Mail(outgoing) => self.send_mail(settings.clone(), outgoing).await?,
             Action::Fetch(fetch) => return Ok(cancel.run_until_cancelled(self.core.browser.fetch(&fetch)).await),
             Action::Search { query } => {
-                let settings = settings.clone();
-                let providers = self.core.blocking(move |_| web::search_providers(&settings)).await??;
-                return Ok(cancel.run_until_cancelled(self.core.browser.search(&providers, &query)).await);
+                let keys = settings.clone();
+                let providers = self.core.blocking(move |_| web::search_providers(&keys)).await??;
+                return cancel.run_until_cancelled(self.search(settings, &providers, &query)).await.transpose();
             }
             Action::Recall { query } => {
                 let id = self.owner.id().to_owned();
                 self.core.blocking(move |core| core.store.read(|tx| crate::search::recall(tx, &id, &query))).await??
             }
             Action::Research(research) => self.research(settings, research).await?,
+            Action::Remember(claim) if memory::is_on(settings, &self.conversation) => {
+                let witnesses =
+                    Witnesses { conversation: self.owner.id(), trust: self.conversation.trust, branch: &self.branch };
+                self.core.store.write(|tx| witnesses.weigh(&claim)?.outcome(tx))?
+            }
+            Action::Remember(_) => Outcome::failed("Remember", "this conversation is private"),
+            Action::Schedule(scheduling) => self.core.store.write(|tx| scheduling.run(tx, &self.core.zone()))?,
+            Action::LeaveMachine(_) => {
+                self.grant(&Grant::Cloud)?;
+                Outcome::new(StepStatus::Done, "Let Auto use cloud models in this conversation")
+            }
             Action::Request { .. } => Outcome::new(StepStatus::Done, "Passed the message to the model"),
         }))
+    }
+
+    /// Gives a permission for this conversation.
+    fn grant(&self, grant: &Grant) -> Result<()> {
+        self.core.store.write(|tx| Ok(tx.add_grant(Some(self.owner.id()), &encode(grant)?, now())?))
+    }
+
+    /// Holds the dearest provider's fee, and is charged that of the one that answered.
+    async fn search(&self, settings: &Settings, providers: &[SearchProvider], query: &str) -> Result<Outcome> {
+        let Some(dearest) = providers
+            .iter()
+            .map(|provider| provider.backend)
+            .max_by_key(|backend| web::search_fee(*backend))
+            .filter(|backend| web::search_fee(*backend) > 0)
+        else {
+            return Ok(self.core.browser.search(providers, query).await.0);
+        };
+        let (payer, most) = (self.payer(settings), web::search_fee(dearest));
+        let quote = Quote {
+            provider: "Web search",
+            model: "",
+            is_local: false,
+            input_tokens: 0,
+            output_tokens: 0,
+            nanos: Some((most, most)),
+        };
+        let hold = payer.reserve(&quote).await?;
+        let (outcome, answered_by) = self.core.browser.search(providers, query).await;
+        match answered_by.map(web::search_fee) {
+            Some(nanos @ 1..) => hold.settle(&Charge {
+                basis: CostBasis::Priced,
+                nanos,
+                input: 0,
+                cached: 0,
+                output: 0,
+                baseline: None,
+            })?,
+            _ => hold.release()?,
+        }
+        Ok(outcome)
     }
 
     async fn look(&self, look: Look, paths: Paths) -> Result<Outcome> {
@@ -72,8 +128,8 @@ impl Turn<'_> {
     }
 
     async fn open_folder(&self, folder: std::path::PathBuf, then: Option<Look>, paths: Paths) -> Result<Outcome> {
-        let (opened, grant) = (format!("Opened {}", paths.show(&folder)), encode(&Grant::ReadFolder(folder))?);
-        self.core.store.write(|tx| tx.add_grant(Some(self.owner.id()), &grant, now()))?;
+        let opened = format!("Opened {}", paths.show(&folder));
+        self.grant(&Grant::ReadFolder(folder))?;
         let Some(look) = then else {
             return Ok(
                 Outcome::new(StepStatus::Done, opened).telling_model("Nothing else was done; now make the call again.")

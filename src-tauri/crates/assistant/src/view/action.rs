@@ -23,7 +23,8 @@ pub enum Risk {
 pub struct ActionView {
     pub id: String,
     pub conversation: String,
-    /// `write`, `move`, `delete`, `undo`, `read`, `folder`, `shell`, `email`, `search`, `fetch`, `batch` or `request`.
+    /// `write`, `move`, `delete`, `undo`, `read`, `folder`, `shell`, `email`, `search`, `fetch`, `batch`, `request`,
+    /// `cloud`, `reminder` or `job`.
     pub kind: String,
     pub state: ActionState,
     pub risk: Risk,

@@ -95,6 +95,9 @@ pub struct ReplyEntry {
     pub usage: Option<Usage>,
     /// On the reply that ends a turn: the turn's model, cost and time, as one line.
     pub footer: Option<String>,
+    /// Why this model answered.
+    pub why: String,
+    pub rating: Option<super::Rating>,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Type)]
@@ -163,6 +166,8 @@ pub struct HaltEntry {
 pub struct NoticeEntry {
     pub id: Id,
     pub text: String,
+    /// More, to show folded: a summary of earlier messages.
+    pub detail: Option<String>,
 }
 
 /// Something that was really consulted.

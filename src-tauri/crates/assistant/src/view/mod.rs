@@ -2,15 +2,19 @@
 
 mod action;
 mod conversation;
+mod memory;
 mod search;
 mod setup;
 mod turn;
+mod usage;
 
 pub use action::*;
 pub use conversation::*;
+pub use memory::*;
 pub use search::*;
 pub use setup::*;
 pub use turn::*;
+pub use usage::*;
 
 /// The number of a transcript entry, queued message or grant.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, serde::Serialize, serde::Deserialize, specta::Type)]

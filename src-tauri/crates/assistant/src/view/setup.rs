@@ -14,6 +14,8 @@ pub struct Status {
     /// `None` when the back end's first model is used.
     pub model: Option<String>,
     pub workspace: String,
+    /// Only models on this machine may be used.
+    pub local_only: bool,
     pub tools: Vec<String>,
     pub messages: u32,
     /// To keep on screen for as long as they are reported.
@@ -62,6 +64,9 @@ pub enum SettingGroup {
     /// Shown through [`BackendView`]s.
     Model,
     General,
+    Budget,
+    Routing,
+    Memory,
     Web,
     Shell,
     Mail,
@@ -75,6 +80,10 @@ pub enum Control {
     Choice,
     Number,
     Text,
+    /// Several lines.
+    Paragraph,
+    /// From 0 to 100.
+    Slider,
     Secret,
     Folder,
 }

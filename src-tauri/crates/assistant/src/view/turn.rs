@@ -48,7 +48,7 @@ pub enum TurnStatus {
     NeedsApproval,
     /// It needs the user for something other than an approval.
     Escalated,
-    /// The user stopped it.
+    /// By the user or, if there is an error, by a budget.
     Stopped,
     Failed,
 }
@@ -69,7 +69,7 @@ pub struct TurnResult {
     pub spend: Spend,
 }
 
-/// The totals of some finished model calls.
+/// The totals of some model calls.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize, Type)]
 #[serde(rename_all = "camelCase")]
 pub struct Spend {
@@ -79,6 +79,10 @@ pub struct Spend {
     /// The cost of the calls whose price is known.
     pub usd: f64,
     pub unpriced_calls: u32,
+    /// Calls that never reported their usage, and are charged a cautious estimate.
+    pub cautious_calls: u32,
+    /// The part of `usd` that providers stated themselves.
+    pub reported_usd: f64,
     pub milliseconds: u32,
 }
 
@@ -92,6 +96,8 @@ impl std::ops::Add for Spend {
             output_tokens: self.output_tokens.saturating_add(other.output_tokens),
             usd: self.usd + other.usd,
             unpriced_calls: self.unpriced_calls + other.unpriced_calls,
+            cautious_calls: self.cautious_calls + other.cautious_calls,
+            reported_usd: self.reported_usd + other.reported_usd,
             milliseconds: self.milliseconds.saturating_add(other.milliseconds),
         }
     }

@@ -44,6 +44,15 @@ impl Fetch {
     }
 }
 
+/// Brave's list price, and a round figure for Exa, whose price depends on what it returns.
+pub fn search_fee(backend: SearchBackend) -> reins_store::Nanos {
+    match backend {
+        SearchBackend::Brave => 5_000_000,
+        SearchBackend::Exa => 20_000_000,
+        SearchBackend::Ddg | SearchBackend::Searxng => 0,
+    }
+}
+
 pub fn search_title(query: &str) -> String {
     format!("Search the web for “{}”", shortened(query, 100))
 }
@@ -119,10 +128,11 @@ impl Browser {
         outcome
     }
 
-    pub async fn search(&self, providers: &[SearchProvider], query: &str) -> Outcome {
+    /// Also says which provider answered.
+    pub async fn search(&self, providers: &[SearchProvider], query: &str) -> (Outcome, Option<SearchBackend>) {
         let found = match self.web.search(providers, query).await {
             Ok(found) => found,
-            Err(error) => return failed(&search_title(query), error),
+            Err(error) => return (failed(&search_title(query), error), None),
         };
         let listed: Vec<String> =
             found.hits.iter().map(|hit| format!("{}\n{}\n{}", hit.title, hit.url, hit.snippet)).collect();
@@ -141,7 +151,7 @@ impl Browser {
             found.hits.iter().filter(|hit| !echoes(hit, query)).map(|hit| url_mark(&hit.url)).collect();
         let source = |hit: Hit| Source { kind: SourceKind::SearchResult, title: hit.title, location: hit.url.into() };
         outcome.evidence.sources = found.hits.into_iter().map(source).collect();
-        outcome
+        (outcome, Some(found.backend))
     }
 }
 

@@ -170,7 +170,9 @@ impl Setup<'_> {
                 let current = choices.iter().position(|choice| choice.value == *value).unwrap_or_default();
                 Ok(choices[self.choose(label, &options, current)?].value.clone())
             }
-            Control::Number | Control::Text | Control::Folder => self.ask(label, value),
+            Control::Number | Control::Slider | Control::Text | Control::Paragraph | Control::Folder => {
+                self.ask(label, value)
+            }
         }
     }
 

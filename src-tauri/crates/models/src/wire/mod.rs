@@ -56,7 +56,7 @@ pub(crate) async fn exchange(
         let native = decoder.native(&draft);
         draft.finish(native).ok_or(Failure::BrokeOff)
     };
-    reply.await.map_err(|failure| server.explain(failure))
+    reply.await.map_err(|failure| ModelError { may_be_billed: true, ..server.explain(failure) })
 }
 
 /// The conversation as Chat Completions and Ollama lay it out: the system text first, and a message for each result.
