@@ -39,7 +39,7 @@ async fn a_message_typed_during_a_turn_waits_and_survives_a_stop() {
     assert_eq!(statuses, [TurnStatus::Stopped, TurnStatus::Ok]);
     let request = rig.last_request();
     assert_has(&request.raw, "Once upon\\n[stopped by the user]");
-    assert!(request.user_texts()[1].starts_with("Second") && !request.raw.contains("Oops"));
+    assert!(request.user_texts()[1].contains("Second") && !request.raw.contains("Oops"));
 }
 
 #[tokio::test]

@@ -9,10 +9,10 @@ use tokio::sync::Notify;
 
 use crate::rig::*;
 
-/// Reads, then edits a file and sends a mail. The conversation's first word names both.
+/// Reads, then edits a file and sends a mail. The file that the first message names is also its subject.
 fn errand(seen: &Seen) -> Step {
     let opening = seen.user_texts().remove(0);
-    let name = opening.split(' ').next().unwrap();
+    let name = opening.split_whitespace().find(|word| word.ends_with(".txt")).unwrap();
     let step = match seen.tool_results().len() {
         0 => Step::calls([read(name), list(".")]).with_text("Looking."),
         2 => Step::calls([edit(name, "end", "+end"), read(name), mail("ann@example.com", name, "Done")]),
