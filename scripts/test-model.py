@@ -56,18 +56,14 @@ def write_vocabulary(writer: gguf.GGUFWriter, folder: Path) -> None:
     writer.add_sampling_temp(0.0)
 
 
-def pair_rotary_rows(
-    matrix: NDArray[np.float32], head_size: int
-) -> NDArray[np.float32]:
+def pair_rotary_rows(matrix: NDArray[np.float32], head_size: int) -> NDArray[np.float32]:
     """Transformers rotates row i of a head with row i + half; llama.cpp rotates neighbours."""
     head, row = np.divmod(np.arange(len(matrix)), head_size)
     order: NDArray[np.intp] = head * head_size + row // 2 + row % 2 * (head_size // 2)
     return matrix[order]
 
 
-def write_weights(
-    writer: gguf.GGUFWriter, folder: Path, config: dict[str, Any]
-) -> None:
+def write_weights(writer: gguf.GGUFWriter, folder: Path, config: dict[str, Any]) -> None:
     renames = gguf.TensorNameMap(ARCH, config["num_hidden_layers"])
     head_size = config["hidden_size"] // config["num_attention_heads"]
     for source, stored in load_file(folder / "model.safetensors").items():
@@ -147,9 +143,7 @@ def main() -> None:
     parser.add_argument("hybrid", type=Path, help="where to write the hybrid model")
     arguments = parser.parse_args()
 
-    download = snapshot_download(
-        REPOSITORY, allow_patterns=FILES, cache_dir=arguments.cache
-    )
+    download = snapshot_download(REPOSITORY, allow_patterns=FILES, cache_dir=arguments.cache)
     folder = Path(download)
     config = json.loads((folder / "config.json").read_bytes())
 

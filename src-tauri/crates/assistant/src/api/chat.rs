@@ -56,7 +56,7 @@ impl Assistant {
             if !self.core.store.read(|tx| tx.queued(&id))?.iter().any(|message| message.id == queued) {
                 // Another turn took it up, or the user took it back.
                 let was_taken_up =
-                    turn.branch.0.iter().any(|logged| logged.event.is_from_user() && logged.time == time);
+                    turn.branch.0.iter().any(|logged| logged.time == time && logged.event.typed() == Some(text));
                 return if was_taken_up { turn.result() } else { Ok(unstarted(&id)) };
             }
             let waiting = self.core.store.read(|tx| tx.actions_in(&id, ActionState::Pending))?;
