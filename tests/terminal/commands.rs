@@ -93,7 +93,7 @@ fn settings_are_validated_pinned_and_reset() {
 fn a_model_is_picked_for_one_conversation_or_as_the_default() {
     let rig = Rig::new(std::iter::repeat_n(Step::text("Hello."), 3)).unset(&["ASSISTANT_MODEL"]);
     rig.run(&["model", "qwen3:8b"]).exited(0);
-    rig.pipe("one\n/model openai-compatible:other\ntwo\n/model auto\nthree\n", &[]).exited(0);
+    rig.pipe("one\n/model openai-compatible:other\ntwo\n/model default\nthree\n", &[]).exited(0);
     let asked: Vec<_> = rig.model.requests().into_iter().map(|seen| seen.body["model"].clone()).collect();
     assert_eq!(asked, ["qwen3:8b", "other", "qwen3:8b"]);
 }

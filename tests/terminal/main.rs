@@ -2,6 +2,7 @@
 #![cfg(test)]
 
 mod approvals;
+mod budget;
 #[cfg(unix)]
 mod chat;
 #[cfg(unix)]
@@ -10,11 +11,14 @@ mod commands;
 mod failures;
 #[cfg(target_os = "linux")]
 mod kills;
+mod memory;
 mod models;
 mod one_shot;
 #[cfg(unix)]
 mod pty;
+mod reminders;
 mod rig;
+mod routing;
 #[cfg(target_os = "linux")]
 mod secrets;
 #[cfg(target_os = "linux")]

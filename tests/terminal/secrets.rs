@@ -62,10 +62,12 @@ fn without_a_keychain_a_script_is_told_its_choices() {
 
 #[test]
 fn in_a_chat_a_secret_is_not_echoed_or_put_in_the_history() {
-    let rig = needing_a_key();
+    let rig = needing_a_key().set("ASSISTANT_MODEL_PRICES", "scripted=1/1");
     let chat = Terminal::chat(&rig);
     chat.enters("/config set apiKey").asks("? apiKey").enters(KEY);
     chat.sees("2  Memory").asks("? Keep secrets in").enters("2");
+    chat.asks("? This key can spend money").enters("y").sees("✓ Capped at $20 a month");
+    assert_eq!(rig.json(0, &["budget"])["limits"][0]["key"], "monthlyCostLimitUsd");
     chat.prompt().enters("Hello").sees("Let in.").prompt();
     assert!(!chat.bytes().contains(KEY));
 

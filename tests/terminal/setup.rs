@@ -26,6 +26,7 @@ fn a_newcomer_with_a_key_is_led_to_a_first_reply() {
     chat.asks("? Model").enters("").sees("✗ OpenAI-compatible").asks("? Keep it").enters("");
     give_key("right-key");
     chat.asks("? Model").enters("").sees("✓ OpenAI-compatible");
+    chat.asks("? This key can spend money").enters("").sees("/budget set 20 month");
     chat.asks("? Workspace").enters("~/missing").sees("is not a folder").asks("? Workspace").enters("~/workspace");
     chat.asks("? Search and read").enters("").asks("? Run commands").enters("y").asks("? Send mail").enters("n");
     chat.prompt().enters("Hello").sees("│ Welcome.");

@@ -43,5 +43,6 @@ pub use reins_store::ActionState;
 pub use self::api::{Assistant, doctor};
 pub use self::core::Options;
 pub use self::host::{run_worker, start_logging};
+pub use self::phrase::{counted, dollars};
 pub use self::problem::{Problem, ProblemCode, Result};
 pub use self::visible::{visible, visible_line};

@@ -11,7 +11,7 @@ use crate::screen::Layout;
 #[command(
     name = "reins",
     version,
-    after_help = "Exit codes: 0 done, 1 failed, 2 bad usage, 3 waiting for you, 130 stopped by Ctrl-C."
+    after_help = "Exit codes: 0 done, 1 failed, 2 bad usage, 3 waiting for you, 4 stopped by a budget, 130 by Ctrl-C."
 )]
 pub struct Arguments {
     /// Run one turn and print the reply; `-` reads the message from standard input
@@ -23,6 +23,9 @@ pub struct Arguments {
     /// Use the latest conversation
     #[arg(short = 'c', long = "continue", global = true, conflicts_with = "conversation")]
     pub latest: bool,
+    /// Start a conversation that neither reads nor writes memory
+    #[arg(long, conflicts_with_all = ["conversation", "latest"])]
+    pub private: bool,
     /// Print JSON: one value for a report, one event a line for a turn
     #[arg(long, global = true)]
     pub json: bool,
@@ -42,6 +45,9 @@ impl Arguments {
             }
             Some(text) if text.starts_with("--") && !text.contains(char::is_whitespace) => {
                 "-p needs a message before other options."
+            }
+            None if self.private && self.command.is_some() => {
+                "--private starts a conversation, so it goes with a chat or -p."
             }
             _ => return Ok(self),
         };

@@ -14,6 +14,7 @@ pub enum Exit {
     Failed = 1,
     Usage = 2,
     Waiting = 3,
+    Budget = 4,
     Interrupted = 130,
 }
 
@@ -23,12 +24,13 @@ impl From<Exit> for ExitCode {
     }
 }
 
-impl From<TurnStatus> for Exit {
-    fn from(status: TurnStatus) -> Self {
-        match status {
+impl From<&TurnResult> for Exit {
+    fn from(result: &TurnResult) -> Self {
+        match result.status {
             TurnStatus::Ok => Self::Done,
             TurnStatus::Failed => Self::Failed,
             TurnStatus::NeedsApproval | TurnStatus::Escalated => Self::Waiting,
+            TurnStatus::Stopped if result.error.is_some() => Self::Budget,
             TurnStatus::Stopped => Self::Interrupted,
         }
     }

@@ -36,6 +36,8 @@ pub struct Session<'a> {
     pub keyboard: Option<Keyboard<'a>>,
     /// An id or a name. A new conversation has neither until it is needed.
     pub conversation: Option<String>,
+    /// The next conversation to be made is a private one.
+    pub starts_private: bool,
     pub is_chat: bool,
     pub may_download: bool,
     pub history_file: PathBuf,
@@ -60,6 +62,7 @@ impl<'a> Session<'a> {
             feed: Feed::new(screen),
             keyboard: (std::io::stdin().is_terminal() && screen.is_watched()).then(|| Keyboard::new(screen)),
             conversation: arguments.conversation.clone(),
+            starts_private: arguments.private,
             is_chat,
             may_download: arguments.download,
             history_file: options.data_dir()?.join("history"),
@@ -95,7 +98,10 @@ impl<'a> Session<'a> {
 
     /// The id of the conversation to write in, made if it is new.
     pub fn open_conversation(&mut self) -> Result<String> {
-        let id = self.assistant.open_conversation(self.conversation.as_deref())?;
+        let id = match std::mem::take(&mut self.starts_private) {
+            true => self.assistant.open_private_conversation()?,
+            false => self.assistant.open_conversation(self.conversation.as_deref())?,
+        };
         Ok(self.conversation.insert(id).clone())
     }
 

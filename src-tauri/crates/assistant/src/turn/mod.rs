@@ -259,7 +259,7 @@ impl<'a> Turn<'a> {
             turn: Spend { milliseconds: so_far.milliseconds + spend.milliseconds, ..so_far },
             messages: request.messages.len(),
             had_tools,
-            why: self.routed().map_or("You chose this model.", |routed| &routed.reason).to_owned(),
+            why: self.routed().map_or(crate::view::ReplyEntry::PICKED, |routed| &routed.reason).to_owned(),
         })
     }
 

@@ -100,6 +100,11 @@ pub struct ReplyEntry {
     pub rating: Option<super::Rating>,
 }
 
+impl ReplyEntry {
+    /// The `why` of a reply whose model the user picked.
+    pub const PICKED: &str = "You chose this model.";
+}
+
 #[derive(Debug, Clone, PartialEq, Serialize, Type)]
 pub struct CallView {
     pub name: String,

@@ -6,6 +6,7 @@ use reins_assistant::{ProblemCode, Result};
 use serde_json::json;
 
 use super::phrase;
+use super::usage::propose_cap;
 use crate::draw;
 use crate::exit::{Exit, bad_usage};
 use crate::keyboard::{Keyboard, unreadable};
@@ -41,6 +42,7 @@ pub async fn run(session: &Session<'_>, change: Option<Change>) -> Result<Exit> 
     let shown =
         saved.as_ref().map_or("saved", |setting| if setting.value.is_empty() { "not set" } else { &setting.value });
     session.screen.report(&saved, [draw::done(&format!("{key} is {shown}"))]);
+    propose_cap(session, (!value.is_empty()).then_some(key.as_str()))?;
     Ok(Exit::Done)
 }
 

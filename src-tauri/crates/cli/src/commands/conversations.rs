@@ -1,10 +1,9 @@
 //! Listing, showing and reshaping conversations.
 
-use std::fs::File;
-use std::io::{ErrorKind, Write};
+use std::io::ErrorKind;
 
 use reins_assistant::view::{ConversationState, ConversationSummary, Entry};
-use reins_assistant::{Problem, ProblemCode, Result, visible};
+use reins_assistant::{Result, visible};
 use serde_json::json;
 
 use crate::draw::{self, TableRow, entry};
@@ -28,6 +27,7 @@ fn list_row(conversation: &ConversationSummary) -> TableRow {
         (Tone::Accent, conversation.name.as_ref().unwrap_or(&conversation.id).clone()),
         (Tone::Quiet, draw::local_time(&conversation.updated)),
         (Tone::Warning, if conversation.needs_approval { "waiting" } else { "" }.to_owned()),
+        (Tone::Quiet, if conversation.private { "private" } else { "" }.to_owned()),
         (Tone::Plain, conversation.title.clone()),
     ]
 }
@@ -107,13 +107,7 @@ pub fn export(session: &Session, file: Option<String>) -> Result<Exit> {
         return Ok(Exit::Done);
     }
     // The file may well be printed in a terminal.
-    let written = File::create_new(&path).and_then(|mut file| file.write_all(visible(&export.markdown).as_bytes()));
-    written.map_err(|error| match error.kind() {
-        ErrorKind::AlreadyExists => Problem::new(ProblemCode::Conflict, format!("{path} exists. Give another name.")),
-        _ => io_problem(&format!("write {path}"), &error),
-    })?;
-    session.screen.report(&json!({ "path": path }), [draw::done(&format!("Saved {path}"))]);
-    Ok(Exit::Done)
+    super::export::save(session, &path, &visible(&export.markdown))
 }
 
 pub async fn delete(session: &mut Session<'_>, name: Option<String>) -> Result<Exit> {

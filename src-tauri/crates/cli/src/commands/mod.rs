@@ -4,16 +4,22 @@
 mod actions;
 mod config;
 mod conversations;
+mod export;
+mod memory;
 mod models;
+mod reminders;
 mod reports;
 mod setup;
+mod usage;
 
 use clap::Subcommand;
 use reins_assistant::Result;
 
 pub use self::config::Change;
 pub use self::conversations::switch_to;
-pub use self::reports::{show_checks, status_lines};
+use self::memory::MemoryChange;
+pub use self::reminders::lines as reminder_lines;
+pub use self::reports::{PRIVATE, show_checks, status_lines};
 use crate::exit::Exit;
 use crate::session::Session;
 use crate::turn::{self, Request};
@@ -36,7 +42,13 @@ pub enum Command {
     /// Show what is waiting for approval, and decide it
     Review,
     /// Carry on a turn that failed or was cut, or answer the last message afresh
-    Retry,
+    Retry {
+        /// Have a stronger model answer
+        #[arg(long)]
+        stronger: bool,
+    },
+    /// Tell Auto how good the last reply was: up, down or clear
+    Rate { rating: models::Thumb },
     /// List the journal, newest first, or show one action in full
     Actions {
         id: Option<String>,
@@ -76,8 +88,30 @@ pub enum Command {
     Sources,
     /// Show the back end, model, workspace and tools
     Status,
-    /// List models, or pick one as NAME or BACKEND:NAME; `auto` drops the pick
+    /// List models, or pick one as NAME or BACKEND:NAME; `auto` chooses for each turn, `default` drops the pick
     Model { name: Vec<String> },
+    /// Keep the conversation to models on this machine: on or off
+    Local {
+        #[arg(default_value = "on")]
+        switch: models::Switch,
+    },
+    /// Show tokens and spending, and what fills the conversation's context
+    Cost,
+    /// Show or change the limits on spending
+    Budget {
+        #[command(subcommand)]
+        change: Option<usage::BudgetChange>,
+    },
+    /// Show what is remembered; add, edit, pin, forget, accept or export facts
+    Memory {
+        #[command(subcommand)]
+        change: Option<MemoryChange>,
+    },
+    /// List reminders and jobs; add, edit, snooze, dismiss, pause or cancel them
+    Reminders {
+        #[command(subcommand)]
+        change: Option<reminders::ReminderChange>,
+    },
     /// Refresh the prices and context sizes of models
     Catalog {
         #[command(subcommand)]
@@ -100,7 +134,11 @@ impl Command {
             Self::Approve { ids, grant } => actions::decide(session, &ids, true, grant).await,
             Self::Decline { ids } => actions::decide(session, &ids, false, None).await,
             Self::Review => actions::review(session).await,
-            Self::Retry => turn::run(session, &session.subject()?, Request::Retry, session.approvals()?).await,
+            Self::Retry { stronger } => {
+                let request = if stronger { Request::RetryStronger } else { Request::Retry };
+                turn::run(session, &session.subject()?, request, session.approvals()?).await
+            }
+            Self::Rate { rating } => models::rate(session, rating),
             Self::Actions { id: None, limit } => actions::list(session, limit),
             Self::Actions { id: Some(id), .. } => actions::show(session, &id),
             Self::UndoAction { id } => actions::undo(session, &id),
@@ -114,6 +152,11 @@ impl Command {
             Self::Sources => reports::sources(session),
             Self::Status => reports::status(session),
             Self::Model { name } => models::model(session, phrase(&name)).await,
+            Self::Local { switch } => models::keep_local(session, switch),
+            Self::Cost => usage::cost(session).await,
+            Self::Budget { change } => usage::budget(session, change).await,
+            Self::Memory { change } => memory::run(session, change),
+            Self::Reminders { change } => reminders::run(session, change),
             Self::Catalog { change } => models::catalog(session, change).await,
             Self::Config { change } => config::run(session, change).await,
             Self::Setup => setup::run(session).await,
@@ -123,7 +166,12 @@ impl Command {
 
     /// Whether the line that this was typed as must stay out of the history.
     pub fn may_hold_secret(&self, session: &Session) -> bool {
-        matches!(self, Self::Config { change: Some(Change::Set { key, .. }) } if config::is_secret(session, key) != Some(false))
+        match self {
+            Self::Config { change: Some(Change::Set { key, .. }) } => config::is_secret(session, key) != Some(false),
+            // A fact that is forgotten must not live on there.
+            Self::Memory { change: Some(MemoryChange::Add { .. } | MemoryChange::Edit { .. }) } => true,
+            _ => false,
+        }
     }
 }
 

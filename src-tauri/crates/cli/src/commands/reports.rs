@@ -8,21 +8,29 @@ use crate::exit::Exit;
 use crate::screen::{Line, Screen, Tone};
 use crate::session::Session;
 
+pub const PRIVATE: &str = "This conversation neither reads nor writes memory";
+pub const LOCAL: &str = "This conversation goes only to models on this machine";
+
 pub fn status(session: &Session) -> Result<Exit> {
     let status = session.assistant.status(session.conversation.as_deref())?;
     let warnings = status.warnings.iter().map(|text| draw::warning(text));
-    session.screen.report(&status, status_lines(&status).into_iter().chain(warnings));
+    session.screen.report(&status, status_lines(session, &status)?.into_iter().chain(warnings));
     Ok(Exit::Done)
 }
 
-pub fn status_lines(status: &Status) -> Vec<Line> {
-    draw::table([
+pub fn status_lines(session: &Session, status: &Status) -> Result<Vec<Line>> {
+    let view = session.conversation.as_ref().map(|id| session.assistant.view(id, None)).transpose()?;
+    let mut rows = vec![
         labelled("Back end", &status.backend_label),
         labelled("Model", status.model.as_deref().unwrap_or("the first that it lists")),
         labelled("Workspace", &status.workspace),
         labelled("Tools", &status.tools.join(", ")),
         labelled("Messages", &status.messages.to_string()),
-    ])
+    ];
+    let marked = |label: &str, text: &str| vec![(Tone::Accent, label.to_owned()), (Tone::Plain, text.to_owned())];
+    rows.extend(view.is_some_and(|view| view.private).then(|| marked("Private", PRIVATE)));
+    rows.extend(status.local_only.then(|| marked("Local", LOCAL)));
+    Ok(draw::table(rows))
 }
 
 pub fn sources(session: &Session) -> Result<Exit> {

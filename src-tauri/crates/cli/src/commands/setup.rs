@@ -5,6 +5,7 @@ use reins_assistant::{Backend, LocalServer, Offer, Problem, Result};
 
 use super::config::{find, save};
 use super::show_checks;
+use super::usage::propose_cap;
 use crate::draw;
 use crate::exit::{Exit, bad_usage};
 use crate::keyboard::{Keyboard, is_yes};
@@ -132,7 +133,11 @@ impl Setup<'_> {
         // A provider that wants a key is at a known address.
         let is_asked = |setting: &&SettingView| !(provider.backend.needs_key() && setting.key.ends_with(".baseUrl"));
         provider.settings.iter().filter(is_asked).try_for_each(|setting| self.ask_for(&setting.key))?;
-        self.test(provider.backend).await
+        let is_kept = self.test(provider.backend).await?;
+        for setting in provider.settings.iter().filter(|setting| is_kept && setting.control == Control::Secret) {
+            propose_cap(self.session, (!self.value(&setting.key)?.is_empty()).then_some(setting.key.as_str()))?;
+        }
+        Ok(is_kept)
     }
 
     async fn test(&self, backend: Backend) -> Step<bool> {

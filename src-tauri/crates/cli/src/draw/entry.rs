@@ -1,7 +1,7 @@
 //! The entries of a conversation.
 
 use reins_assistant::ActionState;
-use reins_assistant::view::{ActionView, Entry, Finding, FindingStatus, StepEntry, StepStatus};
+use reins_assistant::view::{ActionView, Entry, Finding, FindingStatus, ReplyEntry, StepEntry, StepStatus};
 
 use super::{action, hint, problem, table, warning};
 use crate::screen::{Line, Screen, Tone};
@@ -35,11 +35,21 @@ pub fn words(entry: &Entry) -> Option<Line> {
 pub fn facts(screen: &Screen, entry: &Entry) -> Vec<Line> {
     match entry {
         Entry::User(user) => vec![user_says(user.text.as_deref().unwrap_or("(erased)"))],
-        Entry::Reply(reply) => reply.footer.iter().map(|footer| hint(footer)).collect(),
+        Entry::Reply(reply) => reply.footer.iter().map(|footer| hint(footer)).chain(why(reply)).collect(),
         Entry::Step(entry) => step(screen, entry),
         Entry::Halt(halt) => vec![halt.problem.as_ref().map_or_else(|| warning(&halt.message), problem)],
-        Entry::Notice(notice) => vec![warning(&notice.text)],
+        Entry::Notice(notice) => {
+            // A model wrote the summary.
+            let detail = notice.detail.iter().map(|detail| model_says().with_body(Tone::Quiet, detail.trim_end()));
+            std::iter::once(warning(&notice.text)).chain(detail).collect()
+        }
     }
+}
+
+/// Why this model ended the turn, unless the user simply picked it.
+pub fn why(reply: &ReplyEntry) -> Option<Line> {
+    let is_news = reply.footer.is_some() && !reply.why.is_empty() && reply.why != ReplyEntry::PICKED;
+    is_news.then(|| hint(&format!("Why {}: {}", reply.model, reply.why)))
 }
 
 pub fn whole(screen: &Screen, entry: &Entry) -> Vec<Line> {

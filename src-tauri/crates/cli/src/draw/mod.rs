@@ -3,6 +3,7 @@
 
 pub mod action;
 pub mod entry;
+pub mod usage;
 
 use reins_assistant::{Problem, ProblemCode, visible_line};
 use unicode_width::UnicodeWidthStr;
@@ -41,6 +42,22 @@ pub fn labelled(label: &str, value: &str) -> TableRow {
 
 pub fn or_else(lines: Vec<Line>, nothing: &str) -> Vec<Line> {
     if lines.is_empty() { vec![hint(nothing)] } else { lines }
+}
+
+/// Nothing, if there are no lines.
+pub fn headed(heading: &str, lines: Vec<Line>) -> Vec<Line> {
+    (!lines.is_empty()).then(|| Line::new(Tone::Strong, heading)).into_iter().chain(lines).collect()
+}
+
+/// With a blank row between those that are not empty.
+pub fn sections(sections: impl IntoIterator<Item = Vec<Line>>) -> Vec<Line> {
+    sections.into_iter().filter(|lines| !lines.is_empty()).collect::<Vec<_>>().join(&Line::default())
+}
+
+/// `share` is from 0 to 1. Any share at all fills a cell.
+pub fn bar(share: f64, cells: usize) -> String {
+    let filled = ((share * cells as f64) as usize).clamp(usize::from(share > 0.0), cells);
+    "█".repeat(filled) + &"░".repeat(cells - filled)
 }
 
 pub fn done(text: &str) -> Line {

@@ -1,6 +1,6 @@
 //! What a line typed in the chat means.
 
-use clap::{CommandFactory, Parser};
+use clap::{CommandFactory, Parser, ValueEnum};
 use reins_assistant::Result;
 
 use crate::commands::Command;
@@ -20,7 +20,11 @@ pub enum Input {
 pub enum Slash {
     /// Start a new conversation; nothing is deleted
     #[command(visible_alias = "clear")]
-    New,
+    New {
+        /// A private one neither reads nor writes memory
+        #[arg(value_name = "private")]
+        kind: Option<Kind>,
+    },
     /// Go back to an earlier conversation
     Resume {
         #[arg(value_name = "NAME")]
@@ -33,6 +37,11 @@ pub enum Slash {
     /// Leave; so does Ctrl-D
     #[command(alias = "quit")]
     Exit,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum Kind {
+    Private,
 }
 
 pub fn parse(typed: &str) -> Result<Input> {
@@ -73,7 +82,9 @@ pub fn help() -> Vec<Line> {
             usage += &if argument.is_required_set() { format!(" {name}") } else { format!(" [{name}]") };
         }
         let changes: Vec<&str> = command.get_subcommands().map(clap::Command::get_name).collect();
-        if !changes.is_empty() {
+        if changes.len() > 3 {
+            usage += " […]";
+        } else if !changes.is_empty() {
             usage += &format!(" [{}]", changes.join("|"));
         }
         vec![(Tone::Accent, usage), (Tone::Plain, command.get_about().map(ToString::to_string).unwrap_or_default())]

@@ -1,12 +1,17 @@
 //! The chat: read a line, act on it, and again.
 
+mod alerts;
 mod input;
 mod prompt;
 
-use reins_assistant::Result;
-use rustyline::ExternalPrinter;
+use std::cell::RefCell;
 
-use self::input::{Input, Slash};
+use reins_assistant::Result;
+use reins_assistant::view::Alert;
+use rustyline::ExternalPrinter;
+use tokio::sync::mpsc::{UnboundedReceiver, unbounded_channel};
+
+use self::input::{Input, Kind, Slash};
 use self::prompt::Prompt;
 use crate::commands::{self, Command, phrase};
 use crate::draw;
@@ -19,10 +24,26 @@ use crate::turn::{self, Request};
 /// How many conversations `/resume` offers.
 const RECENT: u32 = 15;
 
-/// A piped chat ends with the code of the last line that did not succeed.
 pub async fn run(session: &mut Session<'_>) -> Result<Exit> {
     session.approvals()?;
     greet(session).await?;
+    let (sender, mut fired) = unbounded_channel();
+    // A script would use up reminders that nobody sees.
+    if session.keyboard.is_none() {
+        return converse(session, &mut fired).await;
+    }
+    alerts::show_ringing(session)?;
+    let (assistant, on_alert) = (session.assistant.clone(), |alert| drop(sender.send(alert)));
+    let exit = tokio::select! {
+        exit = converse(session, &mut fired) => exit?,
+        () = assistant.keep_schedule(&on_alert) => unreachable!("the schedule never ends"),
+    };
+    std::iter::from_fn(|| fired.try_recv().ok()).for_each(|alert| alerts::show(session.screen, &alert));
+    alerts::show_pending(session).map(|()| exit)
+}
+
+/// A piped chat ends with the code of the last line that did not succeed.
+async fn converse(session: &mut Session<'_>, fired: &mut UnboundedReceiver<Alert>) -> Result<Exit> {
     let mut prompt = session.keyboard.as_ref().map(|_| Prompt::new(&session.history_file)).transpose()?;
     let mut exit = Exit::Done;
     loop {
@@ -31,7 +52,7 @@ pub async fn run(session: &mut Session<'_>) -> Result<Exit> {
         let _ = session.show_warnings();
         let line = match (&session.keyboard, prompt.take()) {
             (Some(keyboard), Some(idle)) => {
-                let (used, line) = read_typed(session, keyboard, idle).await?;
+                let (used, line) = read_typed(session, keyboard, idle, fired).await?;
                 prompt = Some(used);
                 line
             }
@@ -65,8 +86,9 @@ async fn greet(session: &mut Session<'_>) -> Result<()> {
         Command::Setup.run(session).await?;
         session.screen.note([Line::default()]);
     }
-    let conversation = session.conversation.is_some().then(|| session.open_conversation()).transpose()?;
-    session.screen.note(commands::status_lines(&session.assistant.status(conversation.as_deref())?));
+    let conversation =
+        (session.conversation.is_some() || session.starts_private).then(|| session.open_conversation()).transpose()?;
+    session.screen.note(commands::status_lines(session, &session.assistant.status(conversation.as_deref())?)?);
     session.screen.note([draw::hint("/help lists the commands. Ctrl-C stops a turn, and Ctrl-D leaves.")]);
     if let Some(conversation) = conversation {
         session.screen.note([Line::default()]);
@@ -80,22 +102,32 @@ async fn read_typed(
     session: &Session<'_>,
     keyboard: &Keyboard<'_>,
     mut prompt: Prompt,
+    fired: &mut UnboundedReceiver<Alert>,
 ) -> Result<(Prompt, Option<String>)> {
     if let Some(line) = keyboard.ahead.borrow_mut().lines.pop_front() {
         session.screen.note([draw::entry::user_says(&line)]);
         return Ok((prompt, Some(line)));
     }
     let draft = std::mem::take(&mut keyboard.ahead.borrow_mut().draft);
-    let mut printer = prompt.printer();
-    let following = session.assistant.follow(|| {
-        let news = session.screen.divert(|| show_news(session));
-        if let Some(printer) = printer.as_mut().filter(|_| !news.is_empty()) {
-            let _ = printer.print(news);
+    let printer = RefCell::new(prompt.printer());
+    let print_above = |show: &dyn Fn()| match printer.borrow_mut().as_mut() {
+        Some(printer) => {
+            let text = session.screen.divert(show);
+            if !text.is_empty() {
+                let _ = printer.print(text);
+            }
         }
-    });
+        None => show(),
+    };
+    let following = session.assistant.follow(|| print_above(&|| show_news(session)));
+    let alerting = async {
+        while let Some(alert) = fired.recv().await {
+            print_above(&|| alerts::show(session.screen, &alert));
+        }
+    };
     let read = tokio::select! {
         read = prompt.read(session.screen, draft) => read,
-        () = following => unreachable!("following never ends"),
+        ((), ()) = futures_util::future::join(following, alerting) => unreachable!("following never ends"),
     };
     show_news(session);
     read
@@ -138,7 +170,11 @@ async fn act(session: &mut Session<'_>, input: Input) -> Result<Exit> {
         }
         Input::Command(Slash::Shared(command)) => return command.run(session).await,
         Input::Command(Slash::Resume { name }) => return resume(session, phrase(&name)).await,
-        Input::Command(Slash::New) => {
+        Input::Command(Slash::New { kind: Some(Kind::Private) }) => {
+            session.conversation = Some(session.assistant.open_private_conversation()?);
+            session.screen.note([draw::hint(&format!("A new private conversation. {}.", commands::PRIVATE))]);
+        }
+        Input::Command(Slash::New { kind: None }) => {
             session.conversation = None;
             session.screen.note([draw::hint("A new conversation. /resume goes back.")]);
         }

@@ -113,6 +113,12 @@ impl Screen {
         }
     }
 
+    /// JSON that is text already, as one line.
+    pub fn encoded_json(&self, json: &str) {
+        let line: String = json.lines().map(escape_hidden).collect();
+        self.write(&mut self.state(), Stream::Out, &(line + "\n"));
+    }
+
     /// Unwrapped and unmarked, for a program to read.
     pub fn text(&self, text: &str) {
         self.write(&mut self.state(), Stream::Out, &format!("{}\n", visible(text.trim_end_matches('\n'))));

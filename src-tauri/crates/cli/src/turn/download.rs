@@ -18,7 +18,7 @@ pub async fn offer(session: &Session<'_>, result: &mut TurnResult) -> Result<Opt
     match obtain(session, &result.conversation).await {
         Ok(Obtained::Ready) => return Ok(Some(Request::Retry)),
         Ok(Obtained::NoConsent) => {}
-        Ok(Obtained::Stopped) => result.status = TurnStatus::Stopped,
+        Ok(Obtained::Stopped) => (result.status, result.error) = (TurnStatus::Stopped, None),
         Err(problem) => (result.status, result.error) = (TurnStatus::Failed, Some(problem)),
     }
     let retry = match session.keyboard {
@@ -62,8 +62,7 @@ async fn fetch(session: &Session<'_>, download: &Download) -> Result<Obtained> {
     let (screen, bar, reported) = (session.screen, Mutex::new("Downloading".to_owned()), AtomicU32::new(u32::MAX));
     let locked_bar = || bar.lock().unwrap_or_else(PoisonError::into_inner);
     let on_progress = |progress: DownloadProgress| {
-        let filled = (progress.percent as usize * BAR_CELLS / 100).min(BAR_CELLS);
-        let cells = "█".repeat(filled) + &"░".repeat(BAR_CELLS - filled);
+        let cells = draw::bar(f64::from(progress.percent) / 100.0, BAR_CELLS);
         *locked_bar() = format!("{cells} {}% · {}", progress.percent, progress.label);
         if reported.swap(progress.percent, Ordering::Relaxed) != progress.percent {
             screen.event("download_progress", &progress);

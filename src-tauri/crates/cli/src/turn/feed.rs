@@ -147,7 +147,9 @@ impl<'a> Feed<'a> {
                 }
             }
             // The answer goes to the pipe when the turn has ended.
-            Entry::Reply(reply) if reply.footer.is_some() && self.screen.reply_is_piped() => return,
+            Entry::Reply(reply) if reply.footer.is_some() && self.screen.reply_is_piped() => {
+                return self.screen.note(entry::why(reply));
+            }
             Entry::Halt(halt) => state.problem.clone_from(&halt.problem),
             _ => {}
         }

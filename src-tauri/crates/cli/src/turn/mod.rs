@@ -26,6 +26,7 @@ pub enum Request {
     Send(String),
     Decide(Vec<Decision>),
     Retry,
+    RetryStronger,
 }
 
 pub async fn one_shot(session: &mut Session<'_>, prompt: String) -> Result<Exit> {
@@ -64,7 +65,7 @@ pub async fn run(session: &Session<'_>, conversation: &str, request: Request, ap
         session.screen.text(&result.reply);
     }
     session.screen.event("result", &result);
-    Ok(result.status.into())
+    Ok(Exit::from(&result))
 }
 
 /// Decides a round that was already waiting.
@@ -110,6 +111,7 @@ async fn attend(session: &Session<'_>, conversation: &str, request: Request) -> 
             Request::Send(message) => assistant.send(conversation, &message, observer).await,
             Request::Decide(decisions) => assistant.decide(&decisions, observer).await,
             Request::Retry => assistant.retry(conversation, observer).await,
+            Request::RetryStronger => assistant.retry_stronger(conversation, observer).await,
         }
     };
     let mut running = FuturesUnordered::from_iter([start(request)]);
