@@ -20,6 +20,7 @@ pub fn run(reins: &Path) -> Result<Vec<Figure>> {
         empty.time("A command in an empty workspace"),
         first.time(&format!("The first among {FILES} files")),
         Figure::new("Each later one: time added, ms", later.wall_ms - empty.wall_ms).at_most(300),
+        Figure::new("Each later one: CPU added, ms", later.cpu_ms - empty.cpu_ms),
     ])
 }
 
@@ -35,7 +36,7 @@ fn first_and_later(reins: &Path, files: usize) -> Result<(Cost, Cost)> {
         let (running, result) = rig.json(&["approve", only_pending(&asked)?], 0)?;
         let receipt = &result["receipts"][0];
         ensure!(receipt["undoable"] == true && receipt["changed"][0]["path"] == "out.txt", "not watched: {receipt}");
-        Ok(Cost { wall_ms: asking.wall_ms + running.wall_ms, ..running })
+        Ok(Cost { wall_ms: asking.wall_ms + running.wall_ms, cpu_ms: asking.cpu_ms + running.cpu_ms, ..running })
     };
     Ok((command(RUNS)?, median(RUNS, command)?))
 }

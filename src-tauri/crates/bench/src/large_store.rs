@@ -26,5 +26,7 @@ pub fn run(reins: &Path) -> Result<Vec<Figure>> {
     let new = median(RUNS, |_| rig.cost(&["-p", QUESTION]))?;
     let long = median(RUNS, |_| rig.cost(&["--conversation", "long", "-p", QUESTION]))?;
     let beside = within_budget(&format!("Beside {} messages", 2 * TURNS * CONVERSATIONS), new);
-    Ok([beside, within_budget(&format!("After {} of them", 2 * TURNS), long)].into_iter().flatten().collect())
+    // This turn has a long history to read and send, so it may take twice the CPU.
+    let label = format!("After {} of them", 2 * TURNS);
+    Ok(beside.into_iter().chain([long.cpu(&label).at_most(28), long.memory(&label).at_most(25)]).collect())
 }
