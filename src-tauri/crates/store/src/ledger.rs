@@ -165,7 +165,7 @@ impl Tx<'_> {
         };
         let query = |filter: &str| {
             format!(
-                "SELECT {group}, sum(model != ''), sum(is_local), sum(basis = 'cautious'), sum(basis = 'unpriced'),
+                "SELECT {group}, sum(model != ''), sum(is_local), sum(basis = 'cautious' AND NOT is_held), sum(basis = 'unpriced'),
                         sum(input * (1 - is_held)), sum(cached), sum(output * (1 - is_held)), sum(nanos), sum(nanos * is_held),
                         sum(nanos * (basis = 'reported')), coalesce(sum(baseline_nanos), 0)
                  FROM ledger WHERE {filter} GROUP BY 1 ORDER BY 1"

@@ -2,7 +2,7 @@
 
 use rusqlite::params;
 
-use crate::{Millis, Result, Tx};
+use crate::{EventId, Millis, Result, Tx};
 
 impl Tx<'_> {
     /// The facts that hold in one conversation, or with `None` all of them. Least recently saved first.
@@ -23,6 +23,13 @@ impl Tx<'_> {
     pub fn forget_fact(&self, id: &str) -> Result<bool> {
         self.change("UPDATE events SET body = NULL WHERE kind = 'memory' AND instr(body, json_quote(?))", [id])?;
         self.change("DELETE FROM facts WHERE id = ?", [id])
+    }
+
+    /// Takes out of the facts what they quote from one message or, with `None`, from a whole conversation.
+    pub fn unquote_facts(&self, conversation: &str, message: Option<EventId>) -> Result<()> {
+        let sql = "UPDATE facts SET body = json_set(body, '$.quote', NULL, '$.message', NULL)
+                   WHERE body ->> 'conversation' = ?1 AND (?2 IS NULL OR body ->> 'message' = ?2)";
+        self.change(sql, params![conversation, message]).map(drop)
     }
 
     /// Erases a conversation's summaries, which may repeat a message that is being erased.

@@ -168,7 +168,11 @@ impl Assistant {
         Owner::take(&self.core, &copy.id)?.write(|writer| {
             // It will hear of its origin's later receipts, which can quote outside text.
             writer.append(Event::Forked { from: original.id().to_owned() }, Trust::Untrusted)?;
-            for logged in branch.0 {
+            for mut logged in branch.0 {
+                // Nothing before a summary is loaded again, so it has to carry the origin.
+                if let Event::Compacted(compaction) = &mut logged.event {
+                    compaction.origins.push(original.id().to_owned());
+                }
                 writer.append_at(logged.time, logged.event, logged.trust)?;
             }
             for waiting in Journaled::all_in(writer.tx, original.id(), ActionState::Pending)? {
@@ -202,8 +206,11 @@ impl Assistant {
         })?;
         let was_there = self.core.store.erase(|tx| {
             let was_there = tx.erase_event(owner.lock(), message.0, USER_KIND)?;
+            if was_there {
+                tx.erase_summaries(owner.id())?;
+                tx.unquote_facts(owner.id(), Some(message.0))?;
+            }
             // The title was made from the first message.
-            tx.erase_summaries(owner.id())?;
             if was_there && is_first {
                 tx.set_title(owner.id(), "Conversation")?;
             }
@@ -216,6 +223,9 @@ impl Assistant {
     /// Erases a conversation from the disk, with its journal, grants and snapshots. Files stay as they are.
     pub fn delete_conversation(&self, conversation: &str) -> Result<()> {
         let owner = Owner::take(&self.core, conversation)?;
-        Ok(self.core.store.erase(|tx| tx.delete_conversation(owner.id()))?)
+        Ok(self
+            .core
+            .store
+            .erase(|tx| tx.unquote_facts(owner.id(), None).and_then(|()| tx.delete_conversation(owner.id())))?)
     }
 }

@@ -52,8 +52,10 @@ impl Assistant {
         let edited = self.change_reminder(id, |reminder| {
             edit.text.as_deref().map(|text| reminder.reword(text)).transpose()?;
             let repeat = edit.repeat.unwrap_or(reminder.times.repeat);
-            let times =
-                edit.at.as_deref().map_or(Ok(Times { repeat, ..reminder.times }), |at| Times::parse(at, repeat))?;
+            let shown = reminder.upcoming(&zone);
+            let asked = edit.at.as_deref().map_or(Ok(Times { repeat, ..shown }), |at| Times::parse(at, repeat))?;
+            // A form sends back what it showed, which must not turn "the 31st" into "the 28th".
+            let times = if asked == shown { reminder.times } else { asked };
             let resumes = reminder.is_paused && edit.paused == Some(false);
             if times != reminder.times || resumes {
                 reminder.retime(times, now(), &zone)?;
@@ -146,6 +148,7 @@ impl Assistant {
             }
             (Some(problem), _) => ("A job failed", &problem.message),
             (None, TurnStatus::Ok) => ("A job has finished", &result.reply),
+            (None, TurnStatus::Stopped) => ("A job was stopped", &reminder.text),
             (None, _) => ("A job is waiting for you", &reminder.text),
         };
         let body = visible_line(&shortened(&body.replace('\n', " "), 200)).into_owned();
@@ -168,8 +171,12 @@ impl Assistant {
             workspace: job.workspace.to_string_lossy().into_owned(),
             head: None,
             trust: reminder.trust,
-            model: Some(encode(&Preferences { job: Some(budget), ..Preferences::default() })?),
-            private: false,
+            model: Some(encode(&Preferences {
+                job: Some(budget),
+                pick: job.pick.clone(),
+                local_only: job.local_only,
+            })?),
+            private: job.private,
             origin: None,
             updated: now(),
         };

@@ -1,11 +1,12 @@
 //! The usage report. The window and the terminal draw the same one.
 
 use jiff::ToSpan;
+use jiff::civil::Date;
 use reins_models::{Backend, TextKind, TokenCounts};
 use reins_store::{Grouping, Span, Totals, Tx};
 
 use super::Assistant;
-use crate::budget::{self, as_dollars, month_start, today};
+use crate::budget::{self, as_dollars};
 use crate::log::{Branch, Event};
 use crate::phrase::dollars;
 use crate::routing::Target;
@@ -31,11 +32,12 @@ impl Assistant {
             }
             None => None,
         };
+        let today = budget::today(&self.core.zone());
         self.core.store.write(|tx| {
             budget::settle_abandoned(&self.core.store, tx)?;
             Ok::<_, Problem>(UsageReport {
                 context,
-                ..report(tx, &settings, conversation.as_ref().map(|found| found.id.as_str()))?
+                ..report(tx, &settings, today, conversation.as_ref().map(|found| found.id.as_str()))?
             })
         })
     }
@@ -99,8 +101,8 @@ impl Assistant {
     }
 }
 
-fn report(tx: &Tx, settings: &Settings, conversation: Option<&str>) -> Result<UsageReport> {
-    let (today, month) = (today(), month_start());
+fn report(tx: &Tx, settings: &Settings, date: Date, conversation: Option<&str>) -> Result<UsageReport> {
+    let (today, month) = (date.to_string(), date.first_of_month().to_string());
     let named = |label: &str, span| Ok::<_, Problem>(Totals { group: label.to_owned(), ..tx.totals(span)? });
     let mut periods = Vec::new();
     if let Some(id) = conversation {
@@ -109,8 +111,7 @@ fn report(tx: &Tx, settings: &Settings, conversation: Option<&str>) -> Result<Us
     }
     periods.extend([named("Today", Span::Since(&today))?, named("This month", Span::Since(&month))?]);
 
-    let days: Vec<String> =
-        jiff::ZonedDateTime::now().date().series((-1).day()).take(CHARTED_DAYS).map(|day| day.to_string()).collect();
+    let days: Vec<String> = date.series((-1).day()).take(CHARTED_DAYS).map(|day| day.to_string()).collect();
     let active = tx.grouped_totals(Span::Since(days.last().unwrap_or(&today)), Grouping::Day)?;
     let on = |day: &String| {
         active
@@ -134,7 +135,7 @@ fn report(tx: &Tx, settings: &Settings, conversation: Option<&str>) -> Result<Us
         mode: settings.text(fields::BUDGET_MODE),
         limits: budget::limits(settings, conversation, None)
             .iter()
-            .map(|limit| limit.view(tx))
+            .map(|limit| limit.view(tx, date))
             .collect::<Result<_>>()?,
         savings: routed.iter().filter(|totals| !totals.group.is_empty()).map(saving).collect(),
         notes: NOTES.map(str::to_owned).into(),

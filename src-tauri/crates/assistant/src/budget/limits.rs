@@ -1,6 +1,8 @@
 //! The limits that the user set, and how they are reported.
 
-use jiff::ZonedDateTime;
+use jiff::Timestamp;
+use jiff::civil::Date;
+use jiff::tz::TimeZone;
 use reins_store::{Nanos, Span, Totals, Tx};
 
 use super::{JobBudget, as_dollars, as_nanos};
@@ -45,12 +47,8 @@ pub struct Limit {
     setting: Option<&'static Field>,
 }
 
-pub fn today() -> String {
-    ZonedDateTime::now().date().to_string()
-}
-
-pub fn month_start() -> String {
-    ZonedDateTime::now().date().first_of_month().to_string()
+pub fn today(zone: &TimeZone) -> Date {
+    zone.to_datetime(Timestamp::now()).date()
 }
 
 pub fn limits(settings: &Settings, conversation: Option<&str>, job: Option<&JobBudget>) -> Vec<Limit> {
@@ -81,12 +79,13 @@ impl Limit {
         matches!(self.scope, Scope::Job(_))
     }
 
-    pub fn totals(&self, tx: &Tx) -> Result<Totals> {
+    pub fn totals(&self, tx: &Tx, today: Date) -> Result<Totals> {
+        let month = today.first_of_month().to_string();
         Ok(match &self.scope {
             Scope::Conversation(id) | Scope::CallsIn(id) => tx.totals(Span::Conversation(id))?,
-            Scope::Day => tx.totals(Span::Since(&today()))?,
-            Scope::Month => tx.totals(Span::Since(&month_start()))?,
-            Scope::Job(job) => tx.totals(Span::JobSince(job, &month_start()))?,
+            Scope::Day => tx.totals(Span::Since(&today.to_string()))?,
+            Scope::Month => tx.totals(Span::Since(&month))?,
+            Scope::Job(job) => tx.totals(Span::JobSince(job, &month))?,
         })
     }
 
@@ -122,16 +121,16 @@ impl Limit {
     }
 
     /// The highest threshold that the charge just settled has crossed.
-    pub fn notice(&self, tx: &Tx, nanos: Nanos, is_call: bool) -> Result<Option<String>> {
-        let after = self.used(&self.totals(tx)?);
+    pub fn notice(&self, tx: &Tx, today: Date, nanos: Nanos, is_call: bool) -> Result<Option<String>> {
+        let after = self.used(&self.totals(tx, today)?);
         let before = after - if self.nanos().is_some() { nanos } else { is_call.into() };
         let reaches = |used: i64, percent: i64| i128::from(used) * 100 >= i128::from(self.amount) * i128::from(percent);
         let crossed = THRESHOLDS.into_iter().find(|&percent| !reaches(before, percent) && reaches(after, percent));
         Ok(crossed.map(|percent| format!("You have used {percent}% of {}: {}.", self.name(), self.standing(after))))
     }
 
-    pub fn view(&self, tx: &Tx) -> Result<LimitView> {
-        let used = self.used(&self.totals(tx)?);
+    pub fn view(&self, tx: &Tx, today: Date) -> Result<LimitView> {
+        let used = self.used(&self.totals(tx, today)?);
         let mut label = self.name().to_owned();
         label[..1].make_ascii_uppercase();
         Ok(LimitView {

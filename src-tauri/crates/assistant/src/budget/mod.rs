@@ -7,11 +7,13 @@ mod price;
 use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
 
+use jiff::tz::TimeZone;
 use reins_store::{Charge, CostBasis, EventId, Millis, Nanos, NewHold, OpenHold, Store, Totals, Tx};
 
 use self::limits::{Limit, Mode};
-pub use self::limits::{limits, month_start, today};
+pub use self::limits::{limits, today};
 pub use self::price::{Price, as_dollars, as_nanos};
+use crate::core::Core;
 use crate::phrase::{counted, dollars, now};
 use crate::settings::Settings;
 use crate::view::Spend;
@@ -36,6 +38,7 @@ pub struct JobBudget {
 /// Who pays for the calls of one turn.
 pub struct Payer<'a> {
     store: &'a Store,
+    zone: TimeZone,
     conversation: String,
     turn: EventId,
     job: Option<String>,
@@ -68,7 +71,7 @@ pub struct Hold<'a> {
 
 impl<'a> Payer<'a> {
     pub fn new(
-        store: &'a Store,
+        core: &'a Core,
         settings: &Settings,
         (conversation, turn): (&str, EventId),
         job: Option<&JobBudget>,
@@ -76,7 +79,8 @@ impl<'a> Payer<'a> {
     ) -> Self {
         let limits = limits(settings, Some(conversation), job);
         Self {
-            store,
+            store: &core.store,
+            zone: core.zone(),
             conversation: conversation.to_owned(),
             turn,
             job: job.map(|budget| budget.job.clone()),
@@ -98,6 +102,7 @@ impl<'a> Payer<'a> {
 
     fn try_reserve(&self, tx: &Tx, quote: &Quote) -> Result<Option<(OpenHold, Option<u32>)>> {
         settle_abandoned(self.store, tx)?;
+        let today = today(&self.zone);
         let (fixed, most) = quote.nanos.unwrap_or_default();
         let affordable = |left: Nanos| match most - fixed {
             _ if left < fixed => None,
@@ -110,7 +115,7 @@ impl<'a> Payer<'a> {
 
         let (mut output, mut is_capped) = (quote.output_tokens, false);
         for limit in self.limits.iter().filter(|limit| self.mode == Mode::Enforce || limit.is_always_enforced()) {
-            let totals = limit.totals(tx)?;
+            let totals = limit.totals(tx, today)?;
             let Some(cap) = limit.nanos() else {
                 if !quote.model.is_empty() && limit.used(&totals) >= limit.amount {
                     return Err(limit.refusal(&totals, "It allows no more calls"));
@@ -147,7 +152,7 @@ impl<'a> Payer<'a> {
             model: quote.model,
             is_local: quote.is_local,
             time: now(),
-            day: &today(),
+            day: &today.to_string(),
             most: Charge { basis, nanos, input: quote.input_tokens, cached: 0, output, baseline: None },
             fixed_nanos: fixed,
         })?;
@@ -155,14 +160,24 @@ impl<'a> Payer<'a> {
     }
 
     fn settle(&self, open: &OpenHold, charge: &Charge) -> Result<()> {
-        let is_call = open.most.input > 0;
+        let (is_call, today) = (open.most.input > 0, today(&self.zone));
         let notices = self.store.write(|tx| {
             tx.settle(open.id, charge)?;
             let watched = self.limits.iter().filter(|_| self.mode != Mode::Shadow);
-            watched.filter_map(|limit| limit.notice(tx, charge.nanos, is_call).transpose()).collect::<Result<Vec<_>>>()
+            watched
+                .filter_map(|limit| limit.notice(tx, today, charge.nanos, is_call).transpose())
+                .collect::<Result<Vec<_>>>()
         })?;
-        self.notices.lock().unwrap_or_else(PoisonError::into_inner).extend(notices);
+        notices.into_iter().for_each(|notice| self.tell(notice));
         Ok(())
+    }
+
+    /// Calls that run side by side can each find the same thing to say.
+    pub fn tell(&self, notice: String) {
+        let mut notices = self.notices.lock().unwrap_or_else(PoisonError::into_inner);
+        if !notices.contains(&notice) {
+            notices.push(notice);
+        }
     }
 }
 

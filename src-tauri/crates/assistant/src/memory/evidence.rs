@@ -30,6 +30,8 @@ pub struct Claim {
 pub struct Witnesses<'a> {
     pub conversation: &'a str,
     pub trust: Trust,
+    /// Then what it learns stays in it, since another conversation's model may run elsewhere.
+    pub local_only: bool,
     pub branch: &'a Branch,
 }
 
@@ -44,7 +46,10 @@ fn normalized(text: &str) -> String {
 impl Witnesses<'_> {
     /// The user's latest message that holds the quote, and the whole sentences around it.
     fn typed(&self, quote: &str) -> Option<(EventId, String)> {
-        self.branch.0.iter().rev().filter(|logged| logged.trust == Trust::Trusted).find_map(|logged| {
+        // A guessed word must not bring out a message that the user kept from the model.
+        let withheld = crate::prompt::withheld(self.branch);
+        let shown = self.branch.0.iter().enumerate().rev().filter(|(at, _)| !withheld.contains(at));
+        shown.filter(|(_, logged)| logged.trust == Trust::Trusted).find_map(|(_, logged)| {
             let Event::User { text } = &logged.event else { return None };
             let parts: Vec<&str> = normalized(text).contains(quote).then(|| sentences(text).collect())?;
             let runs = (1..=3).flat_map(|length| parts.windows(length)).flat_map(|run| [run.join(" "), run.concat()]);
@@ -71,12 +76,13 @@ impl Witnesses<'_> {
         let quote = normalized(claim.quote.trim_matches(['"', '“', '”', ' ']));
         let quote = Some(quote.as_str()).filter(|quote| quote.len() >= LEAST_QUOTE_BYTES);
         let typed = quote.and_then(|quote| self.typed(quote));
+        let replaces = claim.replaces.as_deref().map(|id| id.trim_matches(['[', ']', ' '])).filter(|id| !id.is_empty());
         let is_steerable = self.trust == Trust::Untrusted;
         let own_words =
             typed.as_ref().map(|(_, sentence)| sentence).filter(|sentence| sentence.chars().count() <= MAX_FACT_CHARS);
         let (text, accepted) = match own_words {
             // Outside text could have the model pick any sentence to overwrite any fact, so that waits for the user.
-            Some(sentence) if is_steerable => (sentence, claim.replaces.is_none()),
+            Some(sentence) if is_steerable => (sentence, replaces.is_none()),
             _ => (&claim.fact, typed.is_some() && !is_steerable),
         };
         let is_users = own_words.is_some() || accepted;
@@ -90,10 +96,10 @@ impl Witnesses<'_> {
             quote: quote.map(|_| shortened(claim.quote.trim(), MAX_FACT_CHARS)),
             conversation: Some(self.conversation.to_owned()),
             message: typed.as_ref().map(|(id, _)| *id),
-            durable: !claim.temporary,
+            durable: !claim.temporary && !self.local_only,
             vital: stated.vital || claim.vital,
-            accepted,
-            replaces: claim.replaces.as_deref().map(|id| id.trim_matches(['[', ']']).to_owned()),
+            accepted: accepted && !(self.local_only && replaces.is_some()),
+            replaces: replaces.map(str::to_owned),
             ..stated
         })
     }

@@ -161,11 +161,12 @@ impl Fact {
             return Err(bad_input(format!("Memory is at its limit of {limit}. Forget some facts first.")));
         }
         self.put(tx)?;
-        Ok(format!(
-            "{}: {}",
-            if self.accepted { "Remembered" } else { "Put on the review list, not yet remembered" },
-            self.text
-        ))
+        let fate = match (self.accepted, self.durable) {
+            (true, true) => "Remembered",
+            (true, false) => "Remembered for this conversation",
+            (false, _) => "Put on the review list, not yet remembered",
+        };
+        Ok(format!("{fate}: {}", self.text))
     }
 
     pub fn outcome(self, tx: &Tx) -> Result<Outcome> {

@@ -12,7 +12,7 @@ pub use self::times::{Times, wall_clock};
 use crate::action::Outcome;
 use crate::log::{decode, encode};
 use crate::phrase::{dollars, new_id, shortened};
-use crate::view::{Preview, ReminderState, ReminderView, Repeat, StepStatus};
+use crate::view::{ModelChoice, Preview, ReminderState, ReminderView, Repeat, StepStatus};
 use crate::{Problem, ProblemCode, Result, visible};
 
 const LATE_AFTER: Millis = 120_000;
@@ -36,15 +36,19 @@ pub struct Reminder {
     pub job: Option<Job>,
 }
 
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "camelCase")]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
 pub struct Job {
     pub workspace: PathBuf,
     /// For a calendar month.
     pub budget_usd: f64,
-    /// Runs in a row that were started and did not end well.
+    /// Runs in a row that failed.
     pub failures: u32,
     pub last_run: Option<String>,
+    /// Its runs keep the privacy of the conversation that made it, and with that its local model.
+    pub private: bool,
+    pub local_only: bool,
+    pub pick: Option<ModelChoice>,
 }
 
 /// What the model can ask of the schedule.
@@ -137,7 +141,10 @@ impl Reminder {
             let mut reminder: Self = decode(body)?;
             reminder.is_late = reminder.due().is_some_and(|due| now - due > LATE_AFTER);
             reminder.is_ringing = reminder.job.is_none();
-            (reminder.next, reminder.snoozed_until) = (reminder.times.next_after(now, zone), None);
+            reminder.snoozed_until = None;
+            if reminder.next.is_some_and(|next| next <= now) {
+                reminder.next = reminder.times.next_after(now, zone);
+            }
             reminder.put(tx).map(|()| reminder)
         };
         tx.reminders_due(now)?.iter().map(claim).collect()
@@ -147,8 +154,13 @@ impl Reminder {
         self.times.describe(self.due().map_or(self.times.first, |due| wall_clock(due, zone)))
     }
 
+    /// Its times as an edit sees them: counted from the next occurrence.
+    pub fn upcoming(&self, zone: &TimeZone) -> Times {
+        Times { first: self.next.map_or(self.times.first, |next| wall_clock(next, zone)), ..self.times }
+    }
+
     pub fn view(&self, zone: &TimeZone) -> ReminderView {
-        let at = self.next.map_or(self.times.first, |next| wall_clock(next, zone));
+        let at = self.upcoming(zone).first;
         ReminderView {
             id: self.id.clone(),
             text: self.text.clone(),

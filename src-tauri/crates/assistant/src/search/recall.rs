@@ -1,4 +1,5 @@
-//! The model's view of history, which is narrower than the user's: nothing private, taken back or held back.
+//! The model's view of history, which is narrower than the user's: nothing private, taken back or held back, and
+//! nothing kept on this machine unless the conversation that asks is too.
 
 use reins_store::Tx;
 
@@ -6,6 +7,7 @@ use super::{Found, Message, Query, find, snippet};
 use crate::action::Outcome;
 use crate::log::{Branch, Event, USER_KIND};
 use crate::phrase::{counted, local_time};
+use crate::routing::Preferences;
 use crate::view::{Role, StepStatus};
 use crate::{Result, core};
 
@@ -22,7 +24,10 @@ pub fn recall(tx: &Tx, conversation: &str, query: &str) -> Result<Outcome> {
     }
     let this_turn = Branch::load(tx, asking.head, u32::MAX, Some(USER_KIND))?;
     let is_in_this_turn = |message: &Message| this_turn.0.iter().any(|logged| logged.id == message.id);
-    let found = find(tx, &Query::new(query), HITS, |message| Ok(!is_in_this_turn(message) && may_see(tx, message)?))?;
+    let stays_local = Preferences::of(&asking)?.local_only;
+    let found = find(tx, &Query::new(query), HITS, |message| {
+        Ok(!is_in_this_turn(message) && may_see(tx, message, stays_local)?)
+    })?;
 
     let summary = format!("Searched your conversations for {query:?}: {}", counted(found.len(), "message"));
     if found.is_empty() {
@@ -31,8 +36,8 @@ pub fn recall(tx: &Tx, conversation: &str, query: &str) -> Result<Outcome> {
     Ok(Outcome::outside_text(summary, found.iter().map(excerpt).collect::<Vec<_>>().join("\n\n")))
 }
 
-fn may_see(tx: &Tx, message: &Message) -> Result<bool> {
-    if message.conversation.private {
+fn may_see(tx: &Tx, message: &Message, stays_local: bool) -> Result<bool> {
+    if message.conversation.private || (!stays_local && Preferences::of(&message.conversation)?.local_only) {
         return Ok(false);
     }
     let Some(onward) = tx.onward(&message.conversation, message.id)?.filter(|way| !way.is_abandoned) else {

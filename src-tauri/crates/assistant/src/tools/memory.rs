@@ -66,7 +66,7 @@ pub const SCHEDULE_JOB: Tool = Tool {
     switch: None,
     prepare: |bench, arguments| {
         let budget_usd = bench.settings.text(fields::JOB_LIMIT).parse().unwrap_or_default();
-        let job = Job { workspace: bench.standing.workspace.clone(), budget_usd, failures: 0, last_run: None };
+        let job = Job { workspace: bench.standing.workspace.clone(), budget_usd, ..Job::default() };
         add(bench, from_value(arguments)?, Some(job))
     },
 };
@@ -88,7 +88,11 @@ pub const CANCEL_REMINDER: Tool = Tool {
     switch: None,
     prepare: |bench, arguments| {
         let Named { id } = from_value(arguments)?;
-        let text = bench.core.store.read(|tx| Reminder::load(tx, &id))?.text;
+        let Reminder { text, trust, .. } = bench.core.store.read(|tx| Reminder::load(tx, &id))?;
+        // The receipt quotes the text, and only the list marks that as outside text.
+        if trust == Trust::Untrusted && !bench.standing.is_untrusted {
+            return Err("call list_reminders first".to_owned().into());
+        }
         Ok(Action::Schedule(Scheduling::Cancel { id, text }))
     },
 };

@@ -3,7 +3,7 @@
 
 use std::time::{Duration, Instant};
 
-use reins_models::{Backend, Delta, Message, ModelError, Reply, Request};
+use reins_models::{Backend, Delta, Message, ModelError, Reply, Request, Stop};
 use reins_store::{Charge, CostBasis};
 
 use crate::Result;
@@ -13,6 +13,8 @@ use crate::routing::Target;
 use crate::view::{Spend, TurnEvent};
 
 const LONGEST_WAIT: Duration = Duration::from_secs(60);
+/// Older models, which refuse a request that allows as much output as their successors take.
+const BRIEF_FAMILIES: [&str; 3] = ["claude-3", "gpt-4", "gemini-2.0"];
 /// Chat templates, and the instructions that providers add for tools.
 const FRAMING_TOKENS: usize = 64;
 const TOOL_FRAMING_TOKENS: usize = 500;
@@ -46,7 +48,7 @@ fn input_bound(request: &Request, measured: Option<Measured>) -> u32 {
         Some((tokens, rest)) => tokens as usize + messages(rest),
         None => {
             let framing = if request.tools.is_empty() { 0 } else { TOOL_FRAMING_TOKENS };
-            request.system.len() + bytes(&request.tools) / 3 + framing + messages(&request.messages)
+            request.system.len() + bytes(&request.tools) / 2 + framing + messages(&request.messages)
         }
     };
     bound.try_into().unwrap_or(u32::MAX)
@@ -72,6 +74,12 @@ impl Route {
             request.max_output_tokens = wanted;
             let error = match streamed {
                 Ok(reply) => {
+                    let bound = hold.output_limit.filter(|limit| *limit < quote.output_tokens);
+                    if let (Some(limit), Stop::OutputLimit) = (bound, reply.stop) {
+                        payer.tell(format!(
+                            "The budget left room for only {limit} tokens of output. Raise it to get more."
+                        ));
+                    }
                     let charge = self.settle(core, hold, &reply)?;
                     let spend = Spend::of_call(&charge, started.elapsed());
                     tracing::info!(backend = backend.id(), ?spend, "model call finished");
@@ -96,6 +104,7 @@ impl Route {
         let Target { endpoint, model, price, is_local } = &self.target;
         let input_tokens = input_bound(request, measured);
         let output_tokens = request.max_output_tokens.unwrap_or(match endpoint.backend {
+            _ if BRIEF_FAMILIES.iter().any(|family| model.contains(family)) => 8_192,
             Backend::Anthropic | Backend::ClaudeCli | Backend::Openai | Backend::Gemini => 32_000,
             // The most that every model behind these is sure to accept.
             _ => 8_192,

@@ -1,11 +1,12 @@
 //! Keeping a long chat within the model's window: old tool results go first, then old turns become a summary.
 //! The log keeps the originals, and each step is shown to the user.
 
-use reins_models::{Message, Request};
+use reins_models::{Message, Request, TextKind, estimate_tokens};
 use reins_store::Trust;
 
 use super::{Route, Turn};
 use crate::log::{Compaction, Event, Halt, Logged};
+use crate::phrase::shortened;
 use crate::settings::Settings;
 use crate::view::TurnEvent;
 use crate::{Problem, ProblemCode, Result, prompt, rules};
@@ -19,6 +20,7 @@ const LARGEST_WINDOW: u32 = 200_000;
 /// Every model takes this much, so nobody need be asked for its window.
 const ALWAYS_FITS: u32 = 1_500;
 const LEAST_CHUNK_BYTES: usize = 1_000;
+const CHARS_A_TOKEN: usize = 5;
 const MAX_SUMMARY_CHARS: usize = 8_000;
 const SUMMARIZER: &str = "Summarize this part of a conversation for the assistant who will carry it on, merging any earlier \
     summary. Keep goals, decisions, names, numbers, file paths, what was done and what is still open. Use at most 400 words, \
@@ -32,11 +34,19 @@ impl Turn<'_> {
         let Some(window) = (if size > ALWAYS_FITS { route.target.window(self.core).await } else { None }) else {
             return Ok(());
         };
+        if self.message_exceeds(route, window) {
+            return Ok(());
+        }
         let window = window.min(LARGEST_WINDOW);
         if size > window * START_PERCENT / 100 {
             while expected(self) > window * GOAL_PERCENT / 100 && self.shrink(settings, route, window, false).await? {}
         }
         Ok(())
+    }
+
+    /// Then no shrinking can help, and history is not given up for nothing.
+    fn message_exceeds(&self, route: &Route, window: u32) -> bool {
+        estimate_tokens(&route.target.model, TextKind::Prose, self.branch.last_message()) > window
     }
 
     /// After the provider has refused the prompt as too long.
@@ -48,7 +58,7 @@ impl Turn<'_> {
     ) -> Result<(), Halt> {
         let refused = prompt::expected_tokens(&self.branch, &route.target.model);
         let window = route.target.window(self.core).await.map_or(refused, |known| known.min(refused));
-        if self.shrink(settings, route, window, true).await? {
+        if !self.message_exceeds(route, window) && self.shrink(settings, route, window, true).await? {
             return Ok(());
         }
         let message = format!(
@@ -105,7 +115,9 @@ impl Turn<'_> {
         (self.observer)(TurnEvent::Working { title: "Summarizing earlier messages".to_owned() });
         let (withheld, earlier) = (prompt::withheld(&self.branch), self.branch.compaction());
         let old: Vec<&Logged> = (0..cut).filter(|at| !withheld.contains(at)).map(|at| &self.branch.0[at]).collect();
-        let transcript: String = old.iter().map(|logged| told(logged)).collect();
+        // A message that was too large to send is not paid for piece by piece.
+        let transcript: String =
+            old.iter().map(|logged| shortened(&told(logged), window as usize * CHARS_A_TOKEN)).collect();
         let (mut summary, mut quoted) = (earlier.map(|it| it.summary.clone()).unwrap_or_default(), Vec::new());
         let (mut rest, mut chunk_bytes, payer) =
             (transcript.as_str(), (window as usize * 3 / 2).max(LEAST_CHUNK_BYTES), self.payer(settings));
@@ -120,20 +132,18 @@ impl Turn<'_> {
                 max_output_tokens: None,
             };
             match route.call(self.core, &payer, &mut request, None, &mut |_| ()).await {
-                Ok((reply, _)) if reply.text.trim().is_empty() => {
-                    return Err(Problem::new(
-                        ProblemCode::ModelRejected,
-                        "The model wrote no summary, so nothing was dropped. Retry, or start a new conversation.",
-                    ));
-                }
                 Ok((reply, _)) => {
                     let (rules, prose): (Vec<&str>, Vec<&str>) =
                         reply.text.lines().partition(|line| line.starts_with("RULE:"));
+                    if prose.iter().all(|line| line.trim().is_empty()) {
+                        return Err(Problem::new(
+                            ProblemCode::ModelRejected,
+                            "The model wrote no summary, so nothing was dropped. Retry, or start a new conversation.",
+                        ));
+                    }
                     quoted.extend(rules.iter().map(|rule| rule["RULE:".len()..].trim().to_owned()));
-                    (summary, rest) = (
-                        crate::phrase::shortened(prose.join("\n").trim(), MAX_SUMMARY_CHARS.min(window as usize / 2)),
-                        after,
-                    );
+                    (summary, rest) =
+                        (shortened(prose.join("\n").trim(), MAX_SUMMARY_CHARS.min(window as usize / 2)), after);
                 }
                 Err(problem) if problem.code == ProblemCode::ContextOverflow && chunk.len() > LEAST_CHUNK_BYTES => {
                     chunk_bytes = chunk.len() / 2

@@ -154,7 +154,7 @@ impl<'a> Turn<'a> {
 
     fn payer(&self, settings: &Settings) -> Payer<'_> {
         let turn = (self.owner.id(), self.branch.turn_id());
-        Payer::new(&self.core.store, settings, turn, self.preferences.job.as_ref(), &self.budget_notices)
+        Payer::new(self.core, settings, turn, self.preferences.job.as_ref(), &self.budget_notices)
     }
 
     fn tell_of_budget(&mut self) -> Result<()> {

@@ -91,7 +91,11 @@ impl Turn<'_> {
     pub(super) async fn current_route(&self, settings: &Settings) -> Result<Route> {
         let (backend, model) = match self.routed() {
             Some(routed) => (routed.choice.backend, Some(routed.choice.model.clone())),
-            None => self.preferences.chosen(self.core, settings),
+            // Auto was switched on while the round waited, so the model that opened it finishes it.
+            None => match replies(&self.branch.0).next_back().filter(|_| self.is_auto(settings)) {
+                Some(last) => (last.backend, Some(last.model.clone())),
+                None => self.preferences.chosen(self.core, settings),
+            },
         };
         let mut route = self.route_to(Target::of(self.core, settings, backend, model).await?).await?;
         if let Some(ModelChoice { backend, model }) = self.routed().and_then(|routed| routed.strongest.clone()) {

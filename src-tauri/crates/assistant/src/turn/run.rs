@@ -16,10 +16,11 @@ use crate::log::encode;
 use crate::mail::Outgoing;
 use crate::memory::{self, Witnesses};
 use crate::phrase::now;
+use crate::schedule::{Reminder, Scheduling};
 use crate::settings::Settings;
 use crate::shell::Command;
 use crate::view::{StepStatus, TurnEvent};
-use crate::{Result, visible, visible_line, web};
+use crate::{ProblemCode, Result, visible, visible_line, web};
 
 /// For what the user starts outside a turn.
 pub fn run_file_action(core: &Core, permit: Permit, paths: &Paths) -> Outcome {
@@ -68,12 +69,23 @@ impl Turn<'_> {
             }
             Action::Research(research) => self.research(settings, research).await?,
             Action::Remember(claim) if memory::is_on(settings, &self.conversation) => {
-                let witnesses =
-                    Witnesses { conversation: self.owner.id(), trust: self.conversation.trust, branch: &self.branch };
+                let witnesses = Witnesses {
+                    conversation: self.owner.id(),
+                    trust: self.conversation.trust,
+                    local_only: self.preferences.local_only,
+                    branch: &self.branch,
+                };
                 self.core.store.write(|tx| witnesses.weigh(&claim)?.outcome(tx))?
             }
             Action::Remember(_) => Outcome::failed("Remember", "this conversation is private"),
-            Action::Schedule(scheduling) => self.core.store.write(|tx| scheduling.run(tx, &self.core.zone()))?,
+            Action::Schedule(mut scheduling) => {
+                if let Scheduling::Add { reminder: Reminder { job: Some(job), .. }, .. } = &mut scheduling {
+                    job.private = self.conversation.private;
+                    job.local_only = self.preferences.local_only;
+                    job.pick = self.preferences.pick.clone().filter(|_| job.local_only);
+                }
+                self.core.store.write(|tx| scheduling.run(tx, &self.core.zone()))?
+            }
             Action::LeaveMachine(_) => {
                 self.grant(&Grant::Cloud)?;
                 Outcome::new(StepStatus::Done, "Let Auto use cloud models in this conversation")
@@ -87,7 +99,8 @@ impl Turn<'_> {
         self.core.store.write(|tx| Ok(tx.add_grant(Some(self.owner.id()), &encode(grant)?, now())?))
     }
 
-    /// Holds the dearest provider's fee, and is charged that of the one that answered.
+    /// Holds the dearest provider's fee, and is charged that of the one that answered. With no room for the fee, only
+    /// the free ones are asked.
     async fn search(&self, settings: &Settings, providers: &[SearchProvider], query: &str) -> Result<Outcome> {
         let Some(dearest) = providers
             .iter()
@@ -106,7 +119,14 @@ impl Turn<'_> {
             output_tokens: 0,
             nanos: Some((most, most)),
         };
-        let hold = payer.reserve(&quote).await?;
+        let free: Vec<SearchProvider> =
+            providers.iter().filter(|provider| web::search_fee(provider.backend) == 0).cloned().collect();
+        let hold = match payer.reserve(&quote).await {
+            Err(problem) if problem.code == ProblemCode::BudgetSpent && !free.is_empty() => {
+                return Ok(self.core.browser.search(&free, query).await.0);
+            }
+            reserved => reserved?,
+        };
         let (outcome, answered_by) = self.core.browser.search(providers, query).await;
         match answered_by.map(web::search_fee) {
             Some(nanos @ 1..) => hold.settle(&Charge {
