@@ -2,24 +2,30 @@
 
 #![allow(clippy::unwrap_used, clippy::expect_used, reason = "a rig that cannot be set up should fail its test")]
 
+mod auto;
+mod budget;
 mod conversations;
 mod cuts;
 mod everyday;
 mod export;
+mod facts;
 mod gate;
 #[cfg(target_os = "linux")]
 mod hostile;
 mod link_choice;
+mod long_chats;
 mod looking;
 mod mail;
 mod organizing;
 mod properties;
 mod providers;
+mod reminders;
 mod research;
 mod rig;
 mod search;
 mod settings;
 #[cfg(target_os = "linux")]
 mod shell;
+mod usage;
 mod web;
 mod writing;

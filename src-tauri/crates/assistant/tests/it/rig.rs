@@ -49,6 +49,18 @@ impl Rig {
         self.assistant = Assistant::open(&self.options).unwrap();
     }
 
+    pub fn move_to(&mut self, zone: &str) {
+        self.options.env.insert("TZ".to_owned(), zone.to_owned());
+        self.restart();
+    }
+
+    /// Whether any file in the data folder holds these bytes.
+    pub fn has_on_disk(&self, text: &str) -> bool {
+        let mut tree = Tree::new();
+        add_to_tree(self.data_dir(), Path::new(""), &mut tree);
+        tree.values().any(|content| content.contains(text))
+    }
+
     pub fn new_chat(&mut self) {
         self.chat = self.assistant.open_conversation(None).unwrap();
     }
@@ -158,6 +170,11 @@ impl Rig {
         self.assistant.view(&self.chat, None).unwrap().entries
     }
 
+    pub fn notices(&self) -> Vec<String> {
+        let text = |entry| if let Entry::Notice(notice) = entry { Some(notice.text) } else { None };
+        self.entries().into_iter().filter_map(text).collect()
+    }
+
     pub fn steps(&self) -> Vec<StepEntry> {
         let step = |entry| if let Entry::Step(step) = entry { Some(step) } else { None };
         self.entries().into_iter().filter_map(step).collect()
@@ -259,6 +276,22 @@ pub fn fetch(url: impl AsRef<str>) -> Call {
 
 pub fn research(question: &str, items: &[impl serde::Serialize]) -> Call {
     ("research_list", json!({ "question": question, "items": items }))
+}
+
+pub fn remember(fact: &str, quote: &str) -> Call {
+    ("remember", json!({ "fact": fact, "quote": quote }))
+}
+
+pub fn remind(text: &str, at: &str) -> Call {
+    ("set_reminder", json!({ "text": text, "at": at }))
+}
+
+pub fn rare(name: &str, arguments: Value) -> Call {
+    ("call_tool", json!({ "name": name, "arguments": arguments }))
+}
+
+pub fn daily_job(prompt: &str) -> Call {
+    rare("schedule_job", json!({ "prompt": prompt, "at": "2090-01-01T08:00", "repeat": "daily" }))
 }
 
 /// The call with one more argument.

@@ -8,6 +8,7 @@ mod addresses;
 mod commands;
 mod files;
 mod mail;
+mod memory;
 
 use std::collections::VecDeque;
 use std::sync::{Arc, Mutex};
