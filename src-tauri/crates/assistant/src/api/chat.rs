@@ -92,6 +92,8 @@ impl Assistant {
         }
         if !turn.take_up_queue()? {
             reopen(&mut turn)?;
+            // No entry marks the rewind, so this is what tells an interface to drop the old reply.
+            observer(TurnEvent::Working { title: "Trying again".to_owned() });
         }
         turn.run().await
     }
@@ -101,6 +103,11 @@ impl Assistant {
     pub fn cancel(&self, conversation: &str) -> bool {
         self.core.cancels.cancel(conversation)
             || self.core.conversation(conversation).is_ok_and(|found| self.core.cancels.cancel(&found.id))
+    }
+
+    /// Stops all of this program's turns and downloads, as before quitting. Queued messages stay queued.
+    pub fn cancel_all(&self) {
+        self.core.cancels.cancel_all();
     }
 
     /// Takes a message out of the queue. Returns whether it was still there.

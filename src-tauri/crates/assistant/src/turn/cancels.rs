@@ -43,4 +43,12 @@ impl Cancels {
         chosen.iter().for_each(|ticket| ticket.token.cancel());
         !chosen.is_empty()
     }
+
+    pub fn cancel_all(&self) {
+        let tickets = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        // Waiting turns go first, or one of them could start when the turn ahead of it stops.
+        let mut live: Vec<_> = tickets.iter().filter_map(Weak::upgrade).collect();
+        live.sort_by_cached_key(|ticket| ticket.is_running.load(Ordering::Relaxed));
+        live.iter().for_each(|ticket| ticket.token.cancel());
+    }
 }
