@@ -19,6 +19,8 @@ pub struct Hub(Arc<Site>);
 pub struct Faults {
     /// Closes each connection after this many bytes of the file.
     pub cut_after: Option<u64>,
+    /// Holds a cut connection open instead, until the client leaves.
+    pub hang_when_cut: bool,
     pub ignore_ranges: bool,
     pub announce_bytes: Option<u64>,
     pub announce_sha256: Option<String>,
@@ -156,6 +158,10 @@ impl Site {
         }
         let mut file = File::open(&self.file)?;
         file.seek(SeekFrom::Start(start.unwrap_or(0)))?;
-        io::copy(&mut file.take(faults.cut_after.unwrap_or(u64::MAX)), &mut connection).map(drop)
+        io::copy(&mut file.take(faults.cut_after.unwrap_or(u64::MAX)), &mut connection)?;
+        if faults.hang_when_cut {
+            io::copy(&mut connection, &mut io::sink())?;
+        }
+        Ok(())
     }
 }
