@@ -1,0 +1,14 @@
+//! Flows through the real window, driven by WebKitWebDriver. Every test has its own display, home and servers.
+
+#![cfg(target_os = "linux")]
+#![allow(clippy::unwrap_used, clippy::expect_used, reason = "a fixture that cannot be set up should fail its test")]
+
+mod approvals;
+mod chat;
+mod desktop;
+mod first_run;
+mod markdown;
+mod session;
+mod settings;
+mod tools;
+mod window;

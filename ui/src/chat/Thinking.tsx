@@ -1,0 +1,11 @@
+import { Fold } from "../parts/Fold";
+
+export function Thinking({ text }: { text: string }) {
+  return (
+    text && (
+      <Fold className="thinking" label="Thinking">
+        <p dir="auto">{text}</p>
+      </Fold>
+    )
+  );
+}

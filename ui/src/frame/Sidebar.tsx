@@ -1,0 +1,43 @@
+import { Fragment, useCallback, useState } from "react";
+import { commands } from "../core/bindings";
+import { useLiveReport } from "../core/reports";
+import { Button } from "../parts/Button";
+import { Failure } from "../parts/Callout";
+import { Logo } from "../parts/Logo";
+import { ConversationRow } from "./ConversationRow";
+
+const PAGE = 100;
+const DAY = new Intl.DateTimeFormat(undefined, { dateStyle: "medium" });
+
+function dayOf(time: string): string {
+  const day = DAY.format(new Date(time));
+  return day === DAY.format(new Date()) ? "Today" : day;
+}
+
+export function Sidebar() {
+  const [limit, setLimit] = useState(PAGE);
+  const { value: conversations, problem } = useLiveReport(useCallback(() => commands.conversations(limit), [limit]));
+  const days = conversations?.map((conversation) => dayOf(conversation.updated)) ?? [];
+  return (
+    <nav className="sidebar" aria-label="Conversations">
+      <div className="brand">
+        <Logo size={24} /> Reins
+      </div>
+      <div className="conversations">
+        <Failure problem={problem} />
+        {conversations?.length === 0 && <p className="hint">Your conversations will be listed here.</p>}
+        {conversations?.map((conversation, index) => (
+          <Fragment key={conversation.id}>
+            {days[index] !== days[index - 1] && <h2>{days[index]}</h2>}
+            <ConversationRow conversation={conversation} />
+          </Fragment>
+        ))}
+        {conversations?.length === limit && (
+          <Button look="quiet" onClick={() => setLimit(limit + PAGE)}>
+            Show older
+          </Button>
+        )}
+      </div>
+    </nav>
+  );
+}

@@ -1,0 +1,38 @@
+import { Lock, RotateCcw } from "lucide-react";
+import type { SettingView } from "../core/bindings";
+import { IconButton } from "../parts/Button";
+import { Failure } from "../parts/Callout";
+import { Control } from "./Control";
+import { StorageChoice } from "./KeychainNotice";
+import { useEditing } from "./useEditing";
+
+export function Field({ setting }: { setting: SettingView }) {
+  const { key, label, help, control, pinnedBy, isDefault } = setting;
+  const editing = useEditing(setting);
+  const canReset = !isDefault && !pinnedBy && control !== "switch" && control !== "choice";
+  const reset = control === "secret" ? `Forget ${label}` : `Reset ${label}`;
+  return (
+    <div className={`field for-${control}`}>
+      <div className="field-name">
+        <label htmlFor={key}>{label}</label>
+        <p id={`${key}-help`} className="hint">
+          {help}
+        </p>
+        {pinnedBy && (
+          <p className="hint pin">
+            <Lock /> Pinned by <code>{pinnedBy}</code>
+          </p>
+        )}
+      </div>
+      <div className="field-control">
+        {canReset && <IconButton icon={RotateCcw} label={reset} className="small" onClick={() => editing.save("")} />}
+        <Control setting={setting} editing={editing} />
+      </div>
+      {editing.problem?.code === "no_keychain" ? (
+        <StorageChoice onChosen={editing.submit} />
+      ) : (
+        <Failure problem={editing.problem} />
+      )}
+    </div>
+  );
+}

@@ -1,0 +1,41 @@
+import { commands } from "../core/bindings";
+import { useReport } from "../core/reports";
+import { useTask } from "../core/useTask";
+import { Button } from "../parts/Button";
+import { Callout, Failure } from "../parts/Callout";
+import { useSetting } from "./SettingsProvider";
+import { saveSetting } from "./save";
+
+const STORAGE = "secretStorage";
+
+/** It appears late, so it belongs below anything that can be clicked. */
+export function KeychainNotice() {
+  return useSetting(STORAGE)?.value === "keychain" && <Probe />;
+}
+
+function Probe() {
+  const { value: problem } = useReport(commands.keychainProblem);
+  return problem && <StorageChoice cause={problem.message} />;
+}
+
+/** The ways to keep a secret without a keychain. */
+export function StorageChoice({ cause, onChosen }: { cause?: string; onChosen?: () => void }) {
+  const others = useSetting(STORAGE)?.choices.filter(({ value }) => value !== "keychain");
+  const { problem, run } = useTask();
+  return (
+    <Callout tone="warning">
+      <p title={cause}>
+        <strong>{onChosen ? "Not saved: the" : "The"} system keychain is locked or missing.</strong> Unlock it, or
+        choose where keys and passwords go:
+      </p>
+      <div className="row wrap">
+        {others?.map(({ value, label }) => (
+          <Button key={value} onClick={() => run(() => saveSetting(STORAGE, value).then(onChosen))}>
+            {label}
+          </Button>
+        ))}
+      </div>
+      <Failure problem={problem} />
+    </Callout>
+  );
+}

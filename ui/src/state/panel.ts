@@ -1,0 +1,20 @@
+import { create } from "zustand";
+import type { UndoneExchange } from "../core/bindings";
+import type { SectionName } from "../settings/sections";
+
+/** What can be opened over the conversation. `frame/Panels.tsx` draws each. */
+export type Panel =
+  | { name: "settings"; section?: SectionName }
+  | { name: "models" }
+  | { name: "undone"; exchange: UndoneExchange }
+  | { name: "confirm"; title: string; text: string; verb: string; act: () => Promise<unknown> };
+
+export const usePanel = create<{ panel: Panel | null }>(() => ({ panel: null }));
+
+export function openPanel(panel: Panel): void {
+  usePanel.setState({ panel });
+}
+
+export function closePanel(): void {
+  usePanel.setState({ panel: null });
+}
