@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # Builds the release program, prints each benchmark's figures beside their targets, and fails if one is missed.
 #   scripts/bench.sh [NAME]...    runs only the benchmarks whose names contain a NAME
+#   scripts/bench.sh --locomo FILE    measures search on the LoCoMo data set
 set -euo pipefail
 
 cd "$(dirname "${BASH_SOURCE[0]}")/.."

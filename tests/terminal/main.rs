@@ -9,6 +9,7 @@ mod chat;
 mod chat_approvals;
 mod commands;
 mod failures;
+mod history;
 #[cfg(target_os = "linux")]
 mod kills;
 mod memory;

@@ -156,3 +156,10 @@ pub fn conversation(tx: &Tx, id_or_name: &str) -> Result<Conversation> {
     let missing = || Problem::new(ProblemCode::NotFound, format!("There is no conversation called {id_or_name:?}."));
     tx.conversation(id_or_name)?.ok_or_else(missing)
 }
+
+pub const MAX_NAME_BYTES: usize = 200;
+
+/// Whether a conversation may be called this.
+pub fn is_name(name: &str) -> bool {
+    !name.trim().is_empty() && name.len() <= MAX_NAME_BYTES && !name.contains(char::is_control)
+}

@@ -38,15 +38,16 @@ pub struct Journaled {
     pub time: Millis,
     pub staged: Staged,
     pub receipt: Option<Receipt>,
+    pub imported: bool,
 }
 
 impl TryFrom<JournalEntry> for Journaled {
     type Error = Problem;
 
     fn try_from(entry: JournalEntry) -> Result<Self> {
-        let JournalEntry { id, conversation, call, state, consent, time, body, outcome, .. } = entry;
+        let JournalEntry { id, conversation, call, state, consent, time, body, outcome, imported, .. } = entry;
         let receipt = outcome.as_deref().map(decode).transpose()?;
-        Ok(Self { id, conversation, call, state, consent, time, staged: decode(&body)?, receipt })
+        Ok(Self { id, conversation, call, state, consent, time, staged: decode(&body)?, receipt, imported })
     }
 }
 
@@ -94,6 +95,7 @@ impl Journaled {
             ActionState::Undone => tx.earlier_effect(&files::undo_fingerprint(&self.id))?.map(|undo| undo.id),
             _ => None,
         };
+        let origin = if self.imported { " (imported)" } else { "" };
         Ok(ActionView {
             id: self.id.clone(),
             conversation: self.conversation.clone(),
@@ -102,9 +104,9 @@ impl Journaled {
             risk: self.staged.action.risk(),
             time: rfc3339(self.time),
             title: visible_line(&self.title()).into_owned(),
-            receipt: self.receipt.as_ref().map(|receipt| visible_line(&receipt.summary).into_owned()),
+            receipt: self.receipt.as_ref().map(|receipt| visible_line(&receipt.summary).into_owned() + origin),
             changed: files::rows(&self.changes()[..self.changes().len().min(MAX_LISTED_CHANGES)], &self.staged.paths),
-            undoable: self.state != ActionState::Undone && files::can_revert(tx, self.changes())?,
+            undoable: !self.imported && self.state != ActionState::Undone && files::can_revert(tx, self.changes())?,
             undone_by,
         })
     }

@@ -30,6 +30,7 @@ mod settings;
 mod shell;
 mod tools;
 mod transcript;
+mod transfer;
 mod turn;
 mod untrusted;
 pub mod view;

@@ -95,6 +95,9 @@ fn call_view(call: &reins_models::ToolCall) -> CallView {
 }
 
 fn footer(made: &ModelReply) -> String {
+    if made.turn.calls == 0 && made.reply.usage.is_none() {
+        return format!("{} · imported", visible_line(&made.model));
+    }
     let cost = match made.turn.in_words() {
         _ if made.turn.usd == 0.0 && made.turn.unpriced_calls > 0 => "cost unknown".to_owned(),
         (amount, _) if made.turn.usd == 0.0 => amount,

@@ -2,11 +2,14 @@
 //! To add one, write a module with a `run` function and list it below.
 
 mod batch;
+mod chatgpt;
 mod command;
 mod figure;
 mod footprint;
+mod history;
 mod large_file;
 mod large_store;
+mod locomo;
 mod meter;
 mod rig;
 mod tidy;
@@ -29,6 +32,7 @@ const BENCHMARKS: &[(&str, Benchmark)] = &[
     ("tidy", tidy::run),
     ("command", command::run),
     ("batch", batch::run),
+    ("history", history::run),
 ];
 
 fn main() -> Result<ExitCode> {
@@ -37,20 +41,34 @@ fn main() -> Result<ExitCode> {
     if program == meter::ARGUMENT {
         return meter::run_as_parent(rest);
     }
+    let program = std::path::absolute(program)?;
+    if let [option, data] = rest
+        && option == locomo::ARGUMENT
+    {
+        println!("{}", figure::HEADING);
+        return Ok(exit_code(show("locomo", &locomo::run(&program, data.as_ref())?)));
+    }
     let names: Vec<&str> = BENCHMARKS.iter().map(|(name, _)| *name).collect();
     for filter in rest {
         ensure!(names.iter().any(|name| name.contains(filter)), "{filter} matches none of: {}", names.join(", "));
     }
 
-    let (program, mut all_met) = (std::path::absolute(program)?, true);
+    let mut all_met = true;
     println!("{}", figure::HEADING);
     for (name, run) in BENCHMARKS {
         if rest.is_empty() || rest.iter().any(|filter| name.contains(filter)) {
-            for figure in run(&program).with_context(|| format!("the {name} benchmark failed"))? {
-                println!("{}", figure.row(name));
-                all_met &= figure.is_met();
-            }
+            all_met &= show(name, &run(&program).with_context(|| format!("the {name} benchmark failed"))?);
         }
     }
-    Ok(if all_met { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+    Ok(exit_code(all_met))
+}
+
+/// Returns whether every target is met.
+fn show(benchmark: &str, figures: &[Figure]) -> bool {
+    figures.iter().for_each(|figure| println!("{}", figure.row(benchmark)));
+    figures.iter().all(Figure::is_met)
+}
+
+fn exit_code(all_met: bool) -> ExitCode {
+    if all_met { ExitCode::SUCCESS } else { ExitCode::FAILURE }
 }

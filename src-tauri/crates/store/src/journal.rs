@@ -64,9 +64,10 @@ pub struct JournalEntry {
     pub time: Millis,
     pub body: String,
     pub outcome: Option<String>,
+    pub imported: bool,
 }
 
-fn read(row: &Row) -> rusqlite::Result<JournalEntry> {
+pub(crate) fn read(row: &Row) -> rusqlite::Result<JournalEntry> {
     Ok(JournalEntry {
         id: row.get("id")?,
         conversation: row.get("conversation")?,
@@ -77,6 +78,7 @@ fn read(row: &Row) -> rusqlite::Result<JournalEntry> {
         time: row.get("time")?,
         body: row.get("body")?,
         outcome: row.get("outcome")?,
+        imported: row.get("imported")?,
     })
 }
 

@@ -16,6 +16,7 @@ mod outcomes;
 mod queue;
 mod search;
 mod snapshots;
+mod transfer;
 
 use std::path::PathBuf;
 use std::sync::{Mutex, PoisonError};

@@ -77,6 +77,8 @@ impl Assistant {
         if !view.undoable {
             let why = if changes.is_empty() {
                 "it made no file changes that Reins can revert"
+            } else if subject.imported {
+                "it was imported"
             } else {
                 "its snapshots have expired"
             };

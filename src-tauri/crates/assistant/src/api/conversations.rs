@@ -9,22 +9,17 @@ use crate::log::{Branch, Event, USER_KIND, steps};
 use crate::owner::Owner;
 use crate::phrase::{new_id, now, rfc3339};
 use crate::routing::{self, Signal};
-use crate::view::{
-    ConversationState, ConversationSummary, ConversationView, Export, Id, Queued, Source, UndoneExchange,
-};
-use crate::{Problem, ProblemCode, Result, core, export, transcript};
+use crate::view::{ConversationState, ConversationSummary, ConversationView, Id, Queued, Source, UndoneExchange};
+use crate::{Problem, ProblemCode, Result, core, transcript};
 
 pub(super) const PAGE_EVENTS: u32 = 150;
-const MAX_NAME_BYTES: usize = 200;
 
 impl Assistant {
     /// Returns the id of a new conversation or, given a name, of the one with that name, made if it is new.
     /// It records its workspace now, and is listed once something has been typed in it.
     pub fn open_conversation(&self, name: Option<&str>) -> Result<String> {
-        if name.is_some_and(|name| {
-            name.trim().is_empty() || name.len() > MAX_NAME_BYTES || name.contains(char::is_control)
-        }) {
-            let message = format!("A conversation's name is one line of 1 to {MAX_NAME_BYTES} bytes.");
+        if name.is_some_and(|name| !core::is_name(name)) {
+            let message = format!("A conversation's name is one line of 1 to {} bytes.", core::MAX_NAME_BYTES);
             return Err(Problem::new(ProblemCode::BadInput, message));
         }
         self.core.store.write(|tx| {
@@ -45,7 +40,7 @@ impl Assistant {
         Ok(new.id)
     }
 
-    pub(super) fn blank_conversation(&self) -> Result<Conversation> {
+    fn blank_conversation(&self) -> Result<Conversation> {
         Ok(Conversation {
             id: new_id(),
             name: None,
@@ -183,15 +178,6 @@ impl Assistant {
             Ok(writer.tx.set_title(&copy.id, &format!("Fork of {}", source.title))?)
         })?;
         Ok(copy.id)
-    }
-
-    pub fn export(&self, conversation: &str) -> Result<Export> {
-        self.core.store.read(|tx| {
-            let Conversation { title, head, .. } = core::conversation(tx, conversation)?;
-            let entries = transcript::entries(tx, &Branch::load(tx, head, u32::MAX, None)?.0)?;
-            let file_name = format!("reins-{}.md", jiff::ZonedDateTime::now().strftime("%Y-%m-%d-%H%M%S"));
-            Ok(Export { file_name, markdown: export::markdown(&title, &entries) })
-        })
     }
 
     /// Erases the text of one of the user's messages from the disk and from later requests. Replies to it stay.

@@ -10,6 +10,7 @@ mod reminders;
 mod routing;
 mod search;
 mod settings;
+mod transfer;
 mod usage;
 
 use std::sync::Arc;

@@ -7,7 +7,7 @@ mod recall;
 mod snippet;
 mod words;
 
-use std::collections::HashSet;
+use std::borrow::Cow;
 
 use reins_store::{Conversation, EventId, Millis, Tx};
 
@@ -37,23 +37,31 @@ fn said(event: &Event) -> Option<(Role, &str)> {
     }
 }
 
-/// Indexes a word by its term and by its form, which is what a half-typed word is a prefix of.
+/// What a message is indexed by: each word's term, and its form, which is what a half-typed word is a prefix of.
+pub struct Terms {
+    listed: String,
+    words: usize,
+}
+
+impl Terms {
+    pub fn of(event: &Event) -> Option<Self> {
+        let mut words: Vec<Word> = words(said(event)?.1).collect();
+        let count = words.len();
+        words.sort_unstable_by(|a, b| a.form.cmp(&b.form));
+        words.dedup_by(|word, kept| word.form == kept.form && word.pair.is_none());
+        let mut terms: Vec<Cow<str>> = words.iter().flat_map(|word| [word.term(), word.form.as_str().into()]).collect();
+        terms.sort();
+        terms.dedup();
+        (count > 0).then(|| Self { listed: terms.join(" "), words: count })
+    }
+
+    pub fn index(&self, tx: &Tx, conversation: &str, id: EventId) -> Result<()> {
+        Ok(tx.index_message(conversation, id, &self.listed, self.words)?)
+    }
+}
+
 pub fn index(tx: &Tx, conversation: &str, id: EventId, event: &Event) -> Result<()> {
-    let Some((_, text)) = said(event) else { return Ok(()) };
-    let (mut terms, mut count) = (HashSet::new(), 0);
-    let mut seen = HashSet::new();
-    for word in words(text) {
-        count += 1;
-        if word.pair.is_some() || seen.insert(word.form.clone()) {
-            terms.extend([word.term().into_owned(), word.form]);
-        }
-    }
-    if count > 0 {
-        let mut terms: Vec<String> = terms.into_iter().collect();
-        terms.sort_unstable();
-        tx.index_message(conversation, id, &terms.join(" "), count)?;
-    }
-    Ok(())
+    Terms::of(event).map_or(Ok(()), |terms| terms.index(tx, conversation, id))
 }
 
 struct Message {

@@ -8,6 +8,8 @@ use rust_stemmers::{Algorithm, Stemmer};
 use unicode_normalization::UnicodeNormalization;
 use unicode_normalization::char::is_combining_mark;
 
+/// No typed message is longer. Of an imported one, only this much is searched.
+const MAX_TEXT_BYTES: usize = 2 << 20;
 const MAX_TERM_BYTES: usize = 64;
 /// In the order in which they are taken off, after Larkey's "light10" stemmer.
 const ARABIC_PREFIXES: [&str; 7] = ["وال", "بال", "كال", "فال", "لل", "ال", "و"];
@@ -68,7 +70,7 @@ fn class(c: char) -> Class {
 }
 
 pub fn words(text: &str) -> impl Iterator<Item = Word> {
-    let mut from = 0;
+    let (text, mut from) = (&text[..text.floor_char_boundary(MAX_TEXT_BYTES)], 0);
     let found = std::iter::from_fn(move || {
         let start = from + text[from..].find(|c| !matches!(class(c), Class::Other | Class::Mark))?;
         let (kind, end) = unit(text, start)?;

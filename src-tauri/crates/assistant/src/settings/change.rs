@@ -17,12 +17,25 @@ impl Settings {
 
     /// An empty value restores the default.
     pub fn set(mut self, name: &str, typed: &str) -> Result<()> {
+        let key = self.stage(name, typed)?;
+        match key.field.kind {
+            Kind::Secret => self.save_secret(key, typed.trim()),
+            _ => file::write_json(&self.sources.file, &self.stored),
+        }
+    }
+
+    /// Validates a change, and makes it in this reading alone.
+    pub(super) fn stage(&mut self, name: &str, typed: &str) -> Result<Key> {
         let key = self.editable(name)?;
         let field = key.field;
         let parse = || field.kind.parse(typed).map_err(|expected| bad(format!("{name} must be {expected}.")));
         let mut value = (!typed.trim().is_empty()).then(parse).transpose()?;
         if field.kind == Kind::Secret {
-            return self.set_secret(key, typed.trim());
+            if value.is_some() {
+                self.check_secret(key)?;
+                self.saved_secrets.push(self.secret_name(key));
+            }
+            return Ok(key);
         }
         if field == SEARCH_BACKEND {
             self.check_search_backend(typed.trim())?;
@@ -36,7 +49,7 @@ impl Settings {
         let names = self.stored_names(key);
         self.stored.retain(|name, _| !names.contains(name));
         self.stored.extend(names.into_iter().next().zip(value));
-        file::write_json(&self.sources.file, &self.stored)
+        Ok(key)
     }
 
     fn leave_values_with_their_backend(&mut self) {
@@ -48,11 +61,13 @@ impl Settings {
         }
     }
 
-    fn set_secret(&self, key: Key, secret: &str) -> Result<()> {
-        let (vault, name, storage) = (&self.sources.vault, self.secret_name(key), self.text(SECRET_STORAGE));
-        if secret.is_empty() {
-            vault.forget(&name)
-        } else if storage == "environment" {
+    pub(super) fn save_secret(&self, key: Key, secret: &str) -> Result<()> {
+        let (vault, name) = (&self.sources.vault, self.secret_name(key));
+        if secret.is_empty() { vault.forget(&name) } else { vault.save(&name, secret, &self.text(SECRET_STORAGE)) }
+    }
+
+    fn check_secret(&self, key: Key) -> Result<()> {
+        if self.text(SECRET_STORAGE) == "environment" {
             let variable = key.field.variable;
             Err(bad(format!("Secrets are only read from the environment. Set {variable}, or change secretStorage.")))
         } else if key.field == API_KEY && !super::fields_of(key.backend).contains(&API_KEY) {
@@ -60,7 +75,7 @@ impl Settings {
         } else if key.field == SMTP_PASS && !self.is_set(SMTP_HOST) {
             Err(bad("Set smtpHost first: a password is saved for one server."))
         } else {
-            vault.save(&name, secret, &storage)
+            Ok(())
         }
     }
 }

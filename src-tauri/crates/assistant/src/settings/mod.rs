@@ -4,6 +4,7 @@
 mod change;
 pub mod fields;
 mod file;
+mod import;
 mod kind;
 mod report;
 mod vault;
@@ -18,6 +19,7 @@ use serde_json::{Map, Value};
 
 pub use self::fields::Field;
 use self::fields::*;
+pub use self::import::is_setting;
 use self::kind::{Kind, as_typed, expand_home};
 pub use self::kind::{parse_model, parse_price};
 use self::vault::Vault;

@@ -25,7 +25,7 @@ impl Settings {
         }
     }
 
-    fn view(&self, key: Key, name: String) -> SettingView {
+    pub(super) fn view(&self, key: Key, name: String) -> SettingView {
         let field = key.field;
         let value = match field {
             _ if field.kind == Kind::Secret => if self.has(key) { "••••••••" } else { "" }.to_owned(),

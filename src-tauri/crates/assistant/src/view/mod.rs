@@ -5,6 +5,7 @@ mod conversation;
 mod memory;
 mod search;
 mod setup;
+mod transfer;
 mod turn;
 mod usage;
 
@@ -13,6 +14,7 @@ pub use conversation::*;
 pub use memory::*;
 pub use search::*;
 pub use setup::*;
+pub use transfer::*;
 pub use turn::*;
 pub use usage::*;
 

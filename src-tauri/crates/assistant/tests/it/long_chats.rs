@@ -14,7 +14,7 @@ pub fn set_window(rig: &Rig, tokens: usize) {
         .route("/v1/models", Step::status(200, json!({ "data": [{ "id": "scripted", "max_input_tokens": tokens }] })));
 }
 
-fn too_long() -> Step {
+pub fn too_long() -> Step {
     let error = json!({ "type": "invalid_request_error", "message": "prompt is too long: 5000 tokens > 4000 maximum" });
     Step::status(400, json!({ "type": "error", "error": error }))
 }

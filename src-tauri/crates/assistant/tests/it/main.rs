@@ -26,6 +26,7 @@ mod search;
 mod settings;
 #[cfg(target_os = "linux")]
 mod shell;
+mod transfer;
 mod usage;
 mod web;
 mod writing;

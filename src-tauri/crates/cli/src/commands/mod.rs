@@ -5,10 +5,12 @@ mod actions;
 mod config;
 mod conversations;
 mod export;
+mod import;
 mod memory;
 mod models;
 mod reminders;
 mod reports;
+mod search;
 mod setup;
 mod usage;
 
@@ -67,6 +69,13 @@ pub enum Command {
         #[arg(long, value_name = "N", default_value_t = 50)]
         limit: u32,
     },
+    /// Search every message of every conversation, best first
+    Search {
+        #[arg(required = true)]
+        query: Vec<String>,
+        #[arg(long, value_name = "N", default_value_t = 10)]
+        limit: u32,
+    },
     /// Print the conversation
     Show {
         /// Include the model's thinking
@@ -79,6 +88,15 @@ pub enum Command {
     Fork,
     /// Save the conversation as Markdown; `-` prints it
     Export { file: Vec<String> },
+    /// Import a ChatGPT, Claude or Reins export, or a config.json
+    Import {
+        /// A zip, a JSON file, or a folder of them
+        #[arg(required = true)]
+        file: Vec<String>,
+        /// Apply a config.json's changes without asking
+        #[arg(long)]
+        yes: bool,
+    },
     /// Erase a conversation from the disk; files stay as they are
     Delete {
         #[arg(value_name = "NAME")]
@@ -144,10 +162,12 @@ impl Command {
             Self::UndoAction { id } => actions::undo(session, &id),
             Self::Grants { change } => actions::grants(session, change),
             Self::Conversations { limit } => conversations::list(session, limit),
+            Self::Search { query, limit } => search::run(session, &query.join(" "), limit),
             Self::Show { thinking } => conversations::show(session, thinking),
             Self::Undo => conversations::undo(session),
             Self::Fork => conversations::fork(session),
             Self::Export { file } => conversations::export(session, phrase(&file)),
+            Self::Import { file, yes } => import::run(session, file.join(" ").as_ref(), yes).await,
             Self::Delete { name } => conversations::delete(session, phrase(&name)).await,
             Self::Sources => reports::sources(session),
             Self::Status => reports::status(session),

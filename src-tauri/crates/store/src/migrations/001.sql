@@ -53,7 +53,9 @@ CREATE TABLE actions (
     fingerprint  TEXT,
     time         INTEGER NOT NULL,
     body         TEXT NOT NULL,
-    outcome      TEXT
+    outcome      TEXT,
+    -- Only a record: it proves nothing about this machine.
+    imported     INTEGER NOT NULL DEFAULT 0
 ) STRICT;
 CREATE INDEX actions_by_conversation ON actions (conversation, state);
 CREATE INDEX actions_by_fingerprint ON actions (fingerprint) WHERE fingerprint IS NOT NULL;

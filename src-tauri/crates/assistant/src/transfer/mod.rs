@@ -1,0 +1,37 @@
+//! Data going out and coming in. Reins's own format is `{"format": "reins", "version": 1}` plus one list for each
+//! section. Other products' conversations are turned into its records, so everything enters by one door.
+
+mod chat;
+mod chatgpt;
+mod claude;
+mod document;
+mod export;
+mod foreign;
+mod importer;
+mod mend;
+mod merge;
+mod scan;
+mod source;
+
+use self::export::Items;
+pub use self::export::{export, markdown};
+use self::importer::Importer;
+pub use self::source::{import, settings_in};
+use crate::Result;
+use crate::core::Core;
+
+const FORMAT: &str = "reins";
+const VERSION: u64 = 1;
+
+struct Section {
+    name: &'static str,
+    /// Pushes the items that belong to one conversation or, with `None`, all of them.
+    export: fn(&Core, Option<&str>, &mut Items) -> Result<()>,
+    /// Takes in one item's JSON, and returns whether it was of this section's kind.
+    import: fn(&mut Importer, &[u8]) -> Result<bool>,
+}
+
+/// Written in this order. A section is stored whole before the next is read.
+const SECTIONS: &[Section] = &[CONVERSATIONS];
+const CONVERSATIONS: Section =
+    Section { name: "conversations", export: export::conversations, import: importer::conversation };
