@@ -2,7 +2,7 @@
 
 use clap::Subcommand;
 use reins_assistant::view::{Control, SettingView};
-use reins_assistant::{ProblemCode, Result};
+use reins_assistant::{Problem, ProblemCode, Result};
 use serde_json::json;
 
 use super::phrase;
@@ -78,8 +78,7 @@ fn read_secret(session: &Session, key: &str) -> Result<Option<String>> {
 pub fn save(session: &Session, key: &str, value: &str) -> Result<bool> {
     match (session.assistant.set_setting(key, value), &session.keyboard) {
         (Err(problem), Some(keyboard)) if problem.code == ProblemCode::NoKeychain => {
-            session.screen.note([draw::warning(&problem.message)]);
-            if !choose_storage(session, keyboard)? {
+            if !choose_storage(session, keyboard, &problem)? {
                 return Ok(false);
             }
             session.assistant.set_setting(key, value)?;
@@ -95,7 +94,8 @@ pub fn save(session: &Session, key: &str, value: &str) -> Result<bool> {
     Ok(true)
 }
 
-fn choose_storage(session: &Session, keyboard: &Keyboard) -> Result<bool> {
+pub fn choose_storage(session: &Session, keyboard: &Keyboard, no_keychain: &Problem) -> Result<bool> {
+    session.screen.note([draw::warning(&no_keychain.message)]);
     let mut choices = find(session, SECRET_STORAGE)?.map(|setting| setting.choices).unwrap_or_default();
     choices.retain(|choice| choice.value != "keychain" && (session.is_chat || choice.value != "memory"));
     let options: Vec<_> = choices.iter().map(|choice| (choice.label.clone(), String::new())).collect();

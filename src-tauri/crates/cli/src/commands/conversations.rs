@@ -2,8 +2,8 @@
 
 use std::io::ErrorKind;
 
+use reins_assistant::Result;
 use reins_assistant::view::{ConversationState, ConversationSummary, Entry};
-use reins_assistant::{Result, visible};
 use serde_json::json;
 
 use crate::draw::{self, TableRow, entry};
@@ -93,21 +93,6 @@ pub fn fork(session: &mut Session) -> Result<Exit> {
     session.screen.divert(|| session.feed.catch_up(&entries));
     session.conversation = Some(copy);
     Ok(Exit::Done)
-}
-
-pub fn export(session: &Session, file: Option<String>) -> Result<Exit> {
-    let export = session.assistant.export(&session.subject()?)?;
-    let path = file.unwrap_or_else(|| export.file_name.clone());
-    if path == "-" {
-        if session.screen.is_json() {
-            session.screen.json(&export)
-        } else {
-            session.screen.text(&export.markdown)
-        }
-        return Ok(Exit::Done);
-    }
-    // The file may well be printed in a terminal.
-    super::export::save(session, &path, &visible(&export.markdown))
 }
 
 pub async fn delete(session: &mut Session<'_>, name: Option<String>) -> Result<Exit> {

@@ -3,30 +3,79 @@
 use std::io::{ErrorKind, Write};
 use std::path::Path;
 
+use clap::{Args, ValueEnum};
+use reins_assistant::view::ExportFormat;
 use reins_assistant::{Problem, ProblemCode, Result};
 use serde_json::json;
 use tempfile::NamedTempFile;
 
+use super::phrase;
 use crate::draw;
 use crate::exit::{Exit, io_problem};
 use crate::session::Session;
 
-pub fn memory(session: &Session, file: Option<String>) -> Result<Exit> {
-    let json = json!(session.assistant.memory()?).to_string();
-    let path =
-        file.unwrap_or_else(|| format!("reins-memory-{}.json", jiff::ZonedDateTime::now().strftime("%Y-%m-%d-%H%M%S")));
-    if path == "-" {
-        session.screen.encoded_json(&json);
-        return Ok(Exit::Done);
-    }
-    save(session, &path, &json)
+#[derive(Args)]
+pub struct Request {
+    /// Without it, a name with a timestamp
+    file: Vec<String>,
+    /// Every conversation, private ones too
+    #[arg(long)]
+    all: bool,
+    /// Without it, a name that ends in .json gets JSON, and any other Markdown
+    #[arg(long)]
+    format: Option<Format>,
 }
 
-pub fn save(session: &Session, path: &str, text: &str) -> Result<Exit> {
-    let screen = session.screen;
+#[derive(Clone, Copy, ValueEnum)]
+enum Format {
+    Markdown,
+    Json,
+}
+
+pub fn conversations(session: &Session, request: Request) -> Result<Exit> {
+    let file = phrase(&request.file);
+    let format = match request.format {
+        Some(Format::Json) => ExportFormat::Json,
+        None if file.as_ref().is_some_and(|name| name.to_lowercase().ends_with(".json")) => ExportFormat::Json,
+        Some(Format::Markdown) | None => ExportFormat::Markdown,
+    };
+    let only = (!request.all).then(|| session.subject()).transpose()?;
+    let name = session.assistant.export_name(format);
+    save(session, file, name, format, |out| session.assistant.export_to(only.as_deref(), format, out))
+}
+
+pub fn memory(session: &Session, file: Option<String>) -> Result<Exit> {
+    let name = session.assistant.export_name(ExportFormat::Json).replacen('-', "-memory-", 1);
+    let memory = json!(session.assistant.memory()?);
+    save(session, file, name, ExportFormat::Json, |out| {
+        writeln!(out, "{memory:#}").map_err(|error| io_problem("write the export", &error))
+    })
+}
+
+fn save(
+    session: &Session,
+    file: Option<String>,
+    default_name: String,
+    format: ExportFormat,
+    write: impl FnOnce(&mut dyn Write) -> Result<()>,
+) -> Result<Exit> {
+    let (screen, path) = (session.screen, file.as_ref().unwrap_or(&default_name));
+    if path == "-" {
+        let mut bytes = Vec::new();
+        write(&mut bytes)?;
+        let text = String::from_utf8_lossy(&bytes);
+        match format {
+            ExportFormat::Json => screen.encoded_json(&text),
+            ExportFormat::Markdown if screen.is_json() => {
+                screen.json(&json!({ "fileName": default_name, "markdown": text }))
+            }
+            ExportFormat::Markdown => screen.text(&text),
+        }
+        return Ok(Exit::Done);
+    }
     let unwritable = |error: std::io::Error| io_problem(&format!("write {path}"), &error.kind());
     let mut draft = NamedTempFile::new_in(Path::new(path).parent().unwrap_or(".".as_ref())).map_err(unwritable)?;
-    draft.write_all(text.as_bytes()).map_err(unwritable)?;
+    write(draft.as_file_mut())?;
     draft.persist_noclobber(path).map_err(|failed| match failed.error.kind() {
         ErrorKind::AlreadyExists => Problem::new(ProblemCode::Conflict, format!("{path} exists. Give another name.")),
         _ => unwritable(failed.error),

@@ -75,6 +75,9 @@ pub enum Command {
         query: Vec<String>,
         #[arg(long, value_name = "N", default_value_t = 10)]
         limit: u32,
+        /// Show the hit with this number among the messages around it
+        #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
+        open: Option<u32>,
     },
     /// Print the conversation
     Show {
@@ -86,8 +89,8 @@ pub enum Command {
     Undo,
     /// Copy the conversation
     Fork,
-    /// Save the conversation as Markdown; `-` prints it
-    Export { file: Vec<String> },
+    /// Save the conversation, or --all, as Markdown or JSON; `-` prints it
+    Export(export::Request),
     /// Import a ChatGPT, Claude or Reins export, or a config.json
     Import {
         /// A zip, a JSON file, or a folder of them
@@ -162,11 +165,12 @@ impl Command {
             Self::UndoAction { id } => actions::undo(session, &id),
             Self::Grants { change } => actions::grants(session, change),
             Self::Conversations { limit } => conversations::list(session, limit),
-            Self::Search { query, limit } => search::run(session, &query.join(" "), limit),
+            Self::Search { query, limit, open: None } => search::run(session, &query.join(" "), limit),
+            Self::Search { query, limit, open: Some(number) } => search::open(session, &query.join(" "), limit, number),
             Self::Show { thinking } => conversations::show(session, thinking),
             Self::Undo => conversations::undo(session),
             Self::Fork => conversations::fork(session),
-            Self::Export { file } => conversations::export(session, phrase(&file)),
+            Self::Export(request) => export::conversations(session, request),
             Self::Import { file, yes } => import::run(session, file.join(" ").as_ref(), yes).await,
             Self::Delete { name } => conversations::delete(session, phrase(&name)).await,
             Self::Sources => reports::sources(session),

@@ -12,6 +12,7 @@ use crate::screen::{Line, Tone};
 
 /// A wider cell pushes its own row along, and not the whole column.
 const WIDEST_COLUMN: usize = 44;
+const PROGRESS_CELLS: usize = 20;
 
 pub type TableRow = Vec<(Tone, String)>;
 
@@ -58,6 +59,10 @@ pub fn sections(sections: impl IntoIterator<Item = Vec<Line>>) -> Vec<Line> {
 pub fn bar(share: f64, cells: usize) -> String {
     let filled = ((share * cells as f64) as usize).clamp(usize::from(share > 0.0), cells);
     "█".repeat(filled) + &"░".repeat(cells - filled)
+}
+
+pub fn progress(percent: u32, label: &str) -> String {
+    format!("{} {percent}% · {label}", bar(f64::from(percent) / 100.0, PROGRESS_CELLS))
 }
 
 pub fn done(text: &str) -> Line {

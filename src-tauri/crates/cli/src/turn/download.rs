@@ -11,8 +11,6 @@ use crate::draw;
 use crate::keyboard::Signal;
 use crate::session::Session;
 
-const BAR_CELLS: usize = 20;
-
 /// Returns the request that carries the turn on. Without one, `result` says how the turn stands.
 pub async fn offer(session: &Session<'_>, result: &mut TurnResult) -> Result<Option<Request>> {
     match obtain(session, &result.conversation).await {
@@ -62,8 +60,7 @@ async fn fetch(session: &Session<'_>, download: &Download) -> Result<Obtained> {
     let (screen, bar, reported) = (session.screen, Mutex::new("Downloading".to_owned()), AtomicU32::new(u32::MAX));
     let locked_bar = || bar.lock().unwrap_or_else(PoisonError::into_inner);
     let on_progress = |progress: DownloadProgress| {
-        let cells = draw::bar(f64::from(progress.percent) / 100.0, BAR_CELLS);
-        *locked_bar() = format!("{cells} {}% · {}", progress.percent, progress.label);
+        *locked_bar() = draw::progress(progress.percent, &progress.label);
         if reported.swap(progress.percent, Ordering::Relaxed) != progress.percent {
             screen.event("download_progress", &progress);
         }
