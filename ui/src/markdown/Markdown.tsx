@@ -8,17 +8,24 @@ export const Markdown = memo(function Markdown({ text }: { text: string }) {
   return <div className="markdown">{draw(parse(text))}</div>;
 });
 
-export function StreamedMarkdown({ stream }: { stream: Stream }) {
+export function StreamedMarkdown({ stream: { sealed, finished, open } }: { stream: Stream }) {
   return (
     <div className="markdown">
-      <Finished blocks={stream.finished} />
-      {draw(stream.open)}
+      {[...sealed, [...finished, ...open]].map((blocks, index) => (
+        <Group key={index} blocks={blocks} />
+      ))}
     </div>
   );
 }
 
-const Finished = memo(function Finished({ blocks }: { blocks: MarkedToken[] }) {
-  return blocks.map((block, index) => <Block key={index} block={block} />);
+const Group = memo(function Group({ blocks }: { blocks: MarkedToken[] }) {
+  return (
+    <div className="group">
+      {blocks.map((block, index) => (
+        <Block key={index} block={block} />
+      ))}
+    </div>
+  );
 });
 
 const Block = memo(function Block({ block }: { block: MarkedToken }) {

@@ -7,15 +7,18 @@ const MAX_INLINE_CHARS = 20_000;
 const MAX_INLINE_MARKS = 300;
 const MARKS = /[*_~`[<]+/g;
 const LIST_PIECE_ITEMS = 20;
+const GROUP_BLOCKS = 32;
 
 export interface Stream {
+  /** Full groups of finished blocks. They never change, so drawing and layout pass over each in one step. */
+  sealed: MarkedToken[][];
   finished: MarkedToken[];
   open: MarkedToken[];
   /** The source of the open blocks. */
   tail: string;
 }
 
-export const EMPTY_STREAM: Stream = { finished: [], open: [], tail: "" };
+export const EMPTY_STREAM: Stream = { sealed: [], finished: [], open: [], tail: "" };
 
 class BoundedLexer extends Lexer {
   override inlineTokens(source: string, tokens: MarkedToken[] = []) {
@@ -47,7 +50,10 @@ export function extend(stream: Stream, text: string): Stream {
   const [done, kept] = [open.slice(0, -2), open.slice(-2)];
   const start = kept.reduceRight((end, block) => tail.slice(0, end).lastIndexOf(block.raw.trimEnd()), tail.length);
   if (done.length === 0 || start <= 0) return { ...stream, open, tail };
-  return { finished: [...stream.finished, ...done], open: kept, tail: tail.slice(start) };
+  const next = { ...stream, finished: [...stream.finished, ...done], open: kept, tail: tail.slice(start) };
+  return next.finished.length < GROUP_BLOCKS
+    ? next
+    : { ...next, sealed: [...next.sealed, next.finished], finished: [] };
 }
 
 function splitLongList(block: MarkedToken): MarkedToken[] {
