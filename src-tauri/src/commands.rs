@@ -3,11 +3,12 @@
 use reins_assistant::view::*;
 use reins_assistant::{Backend, LocalServer, Offer, Result};
 use tauri::ipc::{Channel, IpcResponse};
-use tauri::{State, Window, Wry};
-use tauri_plugin_dialog::DialogExt;
+use tauri::{State, Wry};
 use tauri_specta::{Builder, ErrorHandlingMode, collect_commands, collect_events};
 
 use crate::host::{Changed, Host};
+use crate::pickers;
+use crate::schedule::{Alerted, at_login};
 
 macro_rules! commands {
     ($assistant:ident; $($name:ident($($argument:ident: $type:ty),*) -> $output:ty = $body:expr;)+) => {
@@ -21,8 +22,15 @@ macro_rules! commands {
 
         pub fn bridge() -> Builder<Wry> {
             Builder::new()
-                .commands(collect_commands![pick_folder, $($name),+])
-                .events(collect_events![Changed])
+                .commands(collect_commands![
+                    pickers::pick_folder,
+                    pickers::pick_import,
+                    pickers::export_to_file,
+                    launches_at_login,
+                    set_launch_at_login,
+                    $($name),+
+                ])
+                .events(collect_events![Changed, Alerted])
                 .error_handling(ErrorHandlingMode::Throw)
                 .disable_serde_phases()
         }
@@ -32,12 +40,21 @@ macro_rules! commands {
 commands! { assistant;
     conversations(limit: u32) -> Vec<ConversationSummary> = assistant.conversations(limit)?;
     new_conversation() -> String = assistant.open_conversation(None)?;
+    new_private_conversation() -> String = assistant.open_private_conversation()?;
     view(conversation: String, earlier: Option<Id>) -> ConversationView = assistant.view(&conversation, earlier)?;
     sources(conversation: String, reply: Id) -> Vec<Source> = assistant.sources(&conversation, Some(reply))?;
     undo_exchange(conversation: String) -> UndoneExchange = assistant.undo_exchange(&conversation)?;
-    export_conversation(conversation: String) -> Export = assistant.export(&conversation)?;
     erase_message(conversation: String, message: Id) -> () = assistant.erase_message(&conversation, message)?;
     delete_conversation(conversation: String) -> () = assistant.delete_conversation(&conversation)?;
+
+    search(query: String, limit: u32) -> Vec<SearchHit> = assistant.search_as_typed(&query, limit)?;
+    view_at(conversation: String, entry: Id) -> PageView = assistant.view_at(&conversation, entry)?;
+    view_later(conversation: String, later: Id) -> PageView = assistant.view_later(&conversation, later)?;
+
+    import_file(path: String, progress: Channel<ImportProgress>) -> ImportReport =
+        assistant.import(path.as_ref(), &relay(progress)).await?;
+    cancel_import() -> () = assistant.cancel_import();
+    apply_settings(path: String, token: String) -> () = assistant.apply_settings(path.as_ref(), &token)?;
 
     send(conversation: String, text: String, events: Channel<TurnEvent>) -> TurnResult =
         assistant.send(&conversation, &text, &relay(events)).await?;
@@ -45,6 +62,8 @@ commands! { assistant;
         assistant.decide(&decisions, &relay(events)).await?;
     retry(conversation: String, events: Channel<TurnEvent>) -> TurnResult =
         assistant.retry(&conversation, &relay(events)).await?;
+    retry_stronger(conversation: String, events: Channel<TurnEvent>) -> TurnResult =
+        assistant.retry_stronger(&conversation, &relay(events)).await?;
     cancel(conversation: String) -> bool = assistant.cancel(&conversation);
     unqueue(message: Id) -> bool = assistant.unqueue(message)?;
 
@@ -53,6 +72,25 @@ commands! { assistant;
     undo_action(id: String) -> ActionView = assistant.undo_action(&id)?;
     grants() -> Vec<GrantView> = assistant.grants()?;
     revoke_grant(grant: Id) -> () = assistant.revoke_grant(grant)?;
+
+    memory() -> MemoryView = assistant.memory()?;
+    add_fact(text: String) -> String = assistant.add_fact(&text)?;
+    accept_fact(id: String) -> String = assistant.accept_fact(&id)?;
+    edit_fact(id: String, edit: FactEdit) -> () = assistant.edit_fact(&id, &edit)?;
+    forget_fact(id: String) -> () = assistant.forget_fact(&id)?;
+
+    reminders() -> Vec<ReminderView> = assistant.reminders()?;
+    add_reminder(text: String, at: String, repeat: Repeat) -> ReminderView = assistant.add_reminder(&text, &at, repeat)?;
+    edit_reminder(id: String, edit: ReminderEdit) -> ReminderView = assistant.edit_reminder(&id, &edit)?;
+    snooze_reminder(id: String, minutes: u32) -> ReminderView = assistant.snooze_reminder(&id, minutes)?;
+    finish_reminder(id: String) -> () = assistant.finish_reminder(&id)?;
+    cancel_reminder(id: String) -> () = assistant.cancel_reminder(&id)?;
+
+    usage(conversation: Option<String>) -> UsageReport = assistant.usage(conversation.as_deref()).await?;
+    proposal_after(key: String) -> Option<Proposal> = assistant.proposal_after(&key)?;
+    keep_local(conversation: String, local_only: bool) -> () = assistant.keep_local(&conversation, local_only)?;
+    rate(conversation: String, reply: Id, rating: Option<Rating>) -> () =
+        assistant.rate(&conversation, Some(reply), rating)?;
 
     status(conversation: Option<String>) -> Status = assistant.status(conversation.as_deref())?;
     settings() -> SettingsView = assistant.settings()?;
@@ -79,12 +117,16 @@ fn relay<T: IpcResponse>(channel: Channel<T>) -> impl Fn(T) {
     move |event| drop(channel.send(event))
 }
 
-// Not the dialog plugin's own command, which would also let the page write in the chosen folder.
 #[tauri::command]
 #[specta::specta]
-async fn pick_folder(window: Window, start: String) -> Result<Option<String>> {
-    let dialog = window.dialog().file().set_parent(&window).set_title("Choose a folder").set_directory(start);
-    Ok(tokio::task::spawn_blocking(|| dialog.blocking_pick_folder()).await?.map(|folder| folder.to_string()))
+async fn launches_at_login() -> Result<bool> {
+    at_login(|entry| entry.is_enabled())
+}
+
+#[tauri::command]
+#[specta::specta]
+async fn set_launch_at_login(on: bool) -> Result<()> {
+    at_login(|entry| if on { entry.enable() } else { entry.disable() })
 }
 
 #[test]

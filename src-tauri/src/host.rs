@@ -50,6 +50,7 @@ impl Host {
         let assistant = Assistant::open(&self.0.options)?;
         let (followed, app) = (assistant.clone(), self.0.app.clone());
         async_runtime::spawn(async move { followed.follow(|| drop(Changed.emit(&app))).await });
+        crate::schedule::keep(assistant.clone(), self.0.app.clone());
         Ok(self.0.assistant.get_or_init(|| assistant).clone())
     }
 

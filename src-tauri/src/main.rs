@@ -4,6 +4,8 @@
 
 mod commands;
 mod host;
+mod pickers;
+mod schedule;
 mod window;
 
 use std::process::ExitCode;
@@ -23,7 +25,6 @@ fn main() -> ExitCode {
     let bridge = commands::bridge();
     let app = tauri::Builder::default()
         .plugin(tauri_plugin_dialog::init())
-        .plugin(tauri_plugin_fs::init())
         .plugin(tauri_plugin_opener::Builder::new().open_js_links_on_click(false).build())
         .invoke_handler(bridge.invoke_handler())
         .setup(move |app| {

@@ -2,7 +2,7 @@
 
 use tauri::webview::NewWindowResponse;
 use tauri::window::Color;
-use tauri::{App, Theme, Url, WebviewUrl, WebviewWindowBuilder};
+use tauri::{App, Theme, Url, WebviewUrl, WebviewWindowBuilder, WindowEvent};
 
 pub fn open(app: &App) -> tauri::Result<()> {
     let dev_server = app.config().build.dev_url.clone().filter(|_| tauri::is_dev());
@@ -15,6 +15,13 @@ pub fn open(app: &App) -> tauri::Result<()> {
         })
         .on_new_window(|_, _| NewWindowResponse::Deny)
         .build()?;
+    let closing = window.clone();
+    window.on_window_event(move |event| {
+        if let WindowEvent::CloseRequested { api, .. } = event {
+            api.prevent_close();
+            tauri::async_runtime::spawn(crate::schedule::close(closing.clone()));
+        }
+    });
     // The page's own background, so that a dark desktop sees no white flash.
     let background = if window.theme()? == Theme::Dark { Color(27, 28, 30, 255) } else { Color(253, 252, 250, 255) };
     window.set_background_color(Some(background))

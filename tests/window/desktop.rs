@@ -135,6 +135,15 @@ impl Desktop {
         });
     }
 
+    /// Picks a file in the toolkit's own dialog.
+    pub fn pick_in_file_dialog(&self, title: &str, file: &std::path::Path) {
+        let dialog = eventually(|| self.native_window(title).ok_or(format!("no dialog called {title}")));
+        self.xdotool(&["windowfocus", "--sync", &dialog, "sleep", "0.3", "key", "ctrl+l", "sleep", "0.2"]);
+        self.xdotool(&["type", file.to_str().unwrap()]);
+        self.accept_file_dialog(title);
+        self.xdotool(&["windowfocus", &self.native_window("Reins").unwrap()]);
+    }
+
     /// What a window manager does when the close button is clicked.
     pub fn ask_window_to_close(&self) {
         let window = self.native_window("Reins").unwrap().parse().unwrap();

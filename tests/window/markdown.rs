@@ -101,7 +101,7 @@ fn hostile_markdown_loads_nothing_and_a_link_opens_only_on_a_click() {
         "__TAURI_INTERNALS__.invoke('plugin:fs|write_text_file', new Uint8Array(1), {{ headers: {{ path: {target} }} }})"
     );
     let refusal = window.eval(&format!("{write}.catch(String)"));
-    assert!(refusal.as_str().is_some_and(|refusal| refusal.contains("forbidden path")), "{refusal}");
+    assert!(refusal.as_str().is_some_and(|refusal| refusal.contains("not allowed")), "{refusal}");
     window.eval(&format!("(open('{url}/popup'), location.href = '{url}/away', 0)"));
     window.click("Settings");
     window.sees("dialog", "Back end");

@@ -16,8 +16,9 @@ fn a_conversation_is_exported_erased_from_and_deleted() {
     window.send("My door code is 4711");
     window.sees_reply("Noted.");
 
-    window.click("Export as Markdown");
-    desktop.accept_file_dialog("Export as Markdown");
+    window.click("Export and import");
+    window.click("Export this conversation as Markdown");
+    desktop.accept_file_dialog("Export");
     let exported = eventually(|| {
         let mut paths = std::fs::read_dir(desktop.home.home()).unwrap().map(|entry| entry.unwrap().path());
         let file = paths.find(|path| path.extension().is_some_and(|ending| ending == "md")).ok_or("no export")?;
@@ -25,6 +26,7 @@ fn a_conversation_is_exported_erased_from_and_deleted() {
     });
     assert!(exported.contains("My door code is 4711") && exported.contains("Noted."), "{exported}");
 
+    window.click("Close");
     window.click("Erase message");
     window.shot("confirm");
     window.click("Erase");

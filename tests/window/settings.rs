@@ -100,7 +100,7 @@ fn a_spent_budget_leads_to_its_setting_and_the_turn_goes_on() {
     desktop.other_program().set_setting("sessionCallLimit", "0").unwrap();
     let window = desktop.open();
     window.send("Hello");
-    window.click("Budget settings");
+    window.click("Change the limit");
     window.fill("Model calls a conversation", "5");
     window.click("Auto");
     window.click("Cheaper or better");

@@ -12,6 +12,7 @@ use crate::desktop::{Desktop, Group, PROGRAM, eventually};
 pub const ENTER: &str = "\u{E007}";
 pub const ESCAPE: &str = "\u{E00C}";
 pub const END: &str = "\u{E010}";
+pub const HOME: &str = "\u{E011}";
 pub const CONTROL: &str = "\u{E009}";
 pub const SHIFT: &str = "\u{E008}";
 

@@ -6,9 +6,11 @@ import { events } from "./core/bindings";
 import { refresh, useRevision } from "./core/reports";
 import { showAlert } from "./state/alert";
 import { reload } from "./state/conversation";
+import { hear } from "./state/jobs";
 
 useRevision.subscribe(reload);
 events.changed.listen(refresh).catch(showAlert);
+events.alerted.listen(({ payload }) => hear(payload)).catch(showAlert);
 
 // The webview's own menu offers Back and Reload, and is only of use on text.
 document.addEventListener("contextmenu", (event) => {

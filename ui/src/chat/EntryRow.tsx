@@ -24,6 +24,6 @@ export const EntryRow = memo(function EntryRow({ entry, ...rest }: EntryProps): 
     case "halt":
       return <Halt entry={entry} {...rest} />;
     case "notice":
-      return <Notice entry={entry} />;
+      return <Notice notice={entry} />;
   }
 });

@@ -12,7 +12,6 @@ type Remedy = [label: string, panel: Panel];
 const MODEL_SETTINGS: Remedy = ["Model settings", { name: "settings", section: "Models" }];
 const OTHER_MODEL: Remedy = ["Pick another model", { name: "models" }];
 const DIAGNOSTICS: Remedy = ["Diagnostics", { name: "settings", section: "Diagnostics" }];
-const BUDGET: Remedy = ["Budget settings", { name: "settings", section: "Budget" }];
 const SETTINGS: Remedy = ["Open settings", { name: "settings", section: "General" }];
 
 const REMEDIES: Partial<Record<ProblemCode, Remedy>> = {
@@ -21,8 +20,8 @@ const REMEDIES: Partial<Record<ProblemCode, Remedy>> = {
   model_quota: OTHER_MODEL,
   model_rejected: OTHER_MODEL,
   context_overflow: OTHER_MODEL,
-  budget_spent: BUDGET,
-  unknown_price: BUDGET,
+  budget_spent: ["Change the limit", { name: "settings", section: "Budget" }],
+  unknown_price: ["Set its price", { name: "settings", section: "Budget", setting: "modelPrices" }],
   bad_settings: SETTINGS,
   no_keychain: SETTINGS,
   disk_full: DIAGNOSTICS,

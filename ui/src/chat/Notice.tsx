@@ -3,12 +3,15 @@ import { Markdown } from "../markdown/Markdown";
 import { Callout } from "../parts/Callout";
 import { Fold } from "../parts/Fold";
 
-export function Notice({ entry: { text, detail } }: { entry: NoticeEntry }) {
-  return detail ? (
-    <Fold className="step" label={text}>
-      <Markdown text={detail} />
-    </Fold>
-  ) : (
-    <Callout tone="info">{text}</Callout>
+export function Notice({ notice: { text, detail } }: { notice: NoticeEntry }) {
+  return (
+    <Callout tone="info">
+      {text}
+      {detail && (
+        <Fold className="detail" label="Summary">
+          <Markdown text={detail} />
+        </Fold>
+      )}
+    </Callout>
   );
 }

@@ -3,10 +3,10 @@ import { useCallback, useLayoutEffect, useRef, useState } from "react";
 const SLACK_PX = 8;
 
 /** Follows new content only while the reader is at the bottom, and holds their place when earlier pages come in. */
-export function useScrolling(firstEntry: number | undefined, lastMessage: number | undefined) {
+export function useScrolling(firstEntry: number | undefined, lastMessage: number | undefined, hit: number | null) {
   const viewport = useRef<HTMLDivElement>(null);
   const content = useRef<HTMLDivElement>(null);
-  const place = useRef({ follows: true, top: 0, fromEnd: 0 });
+  const place = useRef({ follows: hit === null, top: 0, fromEnd: 0 });
   const [isAtBottom, setAtBottom] = useState(true);
 
   const settle = useCallback(() => {
@@ -15,7 +15,12 @@ export function useScrolling(firstEntry: number | undefined, lastMessage: number
     const isAtEnd = box.scrollHeight - box.scrollTop - box.clientHeight < SLACK_PX;
     const follows = isAtEnd || (place.current.follows && box.scrollTop >= place.current.top);
     if (follows && !isAtEnd) box.scrollTop = box.scrollHeight;
-    place.current = { follows, top: box.scrollTop, fromEnd: box.scrollHeight - box.scrollTop };
+    // The end of an excerpt is not followed, or loading its next page would skip that page.
+    place.current = {
+      follows: follows && !box.querySelector(".later"),
+      top: box.scrollTop,
+      fromEnd: box.scrollHeight - box.scrollTop,
+    };
     setAtBottom(follows);
   }, []);
 
@@ -38,9 +43,14 @@ export function useScrolling(firstEntry: number | undefined, lastMessage: number
 
   const seen = useRef(0);
   useLayoutEffect(() => {
-    if (lastMessage && lastMessage > seen.current) toBottom();
+    if (hit === null && lastMessage && lastMessage > seen.current) toBottom();
     seen.current = lastMessage ?? 0;
-  }, [lastMessage, toBottom]);
+  }, [hit, lastMessage, toBottom]);
+
+  useLayoutEffect(() => {
+    const found = hit === null ? null : content.current?.querySelector(".found");
+    found?.scrollIntoView({ block: found.clientHeight > innerHeight / 2 ? "start" : "center" });
+  }, [hit]);
 
   return { viewport, content, isAtBottom, toBottom };
 }

@@ -6,17 +6,29 @@ import * as __TAURI_EVENT from "@tauri-apps/api/event";
 /** Commands */
 export const commands = {
 	pickFolder: (start: string) => __TAURI_INVOKE<string | null>("pick_folder", { start }),
+	pickImport: () => __TAURI_INVOKE<string | null>("pick_import"),
+	/**  Asks where, and writes one conversation or everything there. Returns the file, unless the user backed out. */
+	exportToFile: (conversation: string | null, format: ExportFormat) => __TAURI_INVOKE<string | null>("export_to_file", { conversation, format }),
+	launchesAtLogin: () => __TAURI_INVOKE<boolean>("launches_at_login"),
+	setLaunchAtLogin: (on: boolean) => __TAURI_INVOKE<null>("set_launch_at_login", { on }),
 	conversations: (limit: number) => __TAURI_INVOKE<ConversationSummary[]>("conversations", { limit }),
 	newConversation: () => __TAURI_INVOKE<string>("new_conversation"),
+	newPrivateConversation: () => __TAURI_INVOKE<string>("new_private_conversation"),
 	view: (conversation: string, earlier: Id | null) => __TAURI_INVOKE<ConversationView>("view", { conversation, earlier }),
 	sources: (conversation: string, reply: Id) => __TAURI_INVOKE<Source[]>("sources", { conversation, reply }),
 	undoExchange: (conversation: string) => __TAURI_INVOKE<UndoneExchange>("undo_exchange", { conversation }),
-	exportConversation: (conversation: string) => __TAURI_INVOKE<Export>("export_conversation", { conversation }),
 	eraseMessage: (conversation: string, message: Id) => __TAURI_INVOKE<null>("erase_message", { conversation, message }),
 	deleteConversation: (conversation: string) => __TAURI_INVOKE<null>("delete_conversation", { conversation }),
+	search: (query: string, limit: number) => __TAURI_INVOKE<SearchHit[]>("search", { query, limit }),
+	viewAt: (conversation: string, entry: Id) => __TAURI_INVOKE<PageView>("view_at", { conversation, entry }),
+	viewLater: (conversation: string, later: Id) => __TAURI_INVOKE<PageView>("view_later", { conversation, later }),
+	importFile: (path: string, progress: Channel<ImportProgress>) => __TAURI_INVOKE<ImportReport>("import_file", { path, progress }),
+	cancelImport: () => __TAURI_INVOKE<null>("cancel_import"),
+	applySettings: (path: string, token: string) => __TAURI_INVOKE<null>("apply_settings", { path, token }),
 	send: (conversation: string, text: string, events: Channel<TurnEvent>) => __TAURI_INVOKE<TurnResult>("send", { conversation, text, events }),
 	decide: (decisions: Decision[], events: Channel<TurnEvent>) => __TAURI_INVOKE<TurnResult>("decide", { decisions, events }),
 	retry: (conversation: string, events: Channel<TurnEvent>) => __TAURI_INVOKE<TurnResult>("retry", { conversation, events }),
+	retryStronger: (conversation: string, events: Channel<TurnEvent>) => __TAURI_INVOKE<TurnResult>("retry_stronger", { conversation, events }),
 	cancel: (conversation: string) => __TAURI_INVOKE<boolean>("cancel", { conversation }),
 	unqueue: (message: Id) => __TAURI_INVOKE<boolean>("unqueue", { message }),
 	action: (id: string) => __TAURI_INVOKE<Approval>("action", { id }),
@@ -24,6 +36,21 @@ export const commands = {
 	undoAction: (id: string) => __TAURI_INVOKE<ActionView>("undo_action", { id }),
 	grants: () => __TAURI_INVOKE<GrantView[]>("grants"),
 	revokeGrant: (grant: Id) => __TAURI_INVOKE<null>("revoke_grant", { grant }),
+	memory: () => __TAURI_INVOKE<MemoryView>("memory"),
+	addFact: (text: string) => __TAURI_INVOKE<string>("add_fact", { text }),
+	acceptFact: (id: string) => __TAURI_INVOKE<string>("accept_fact", { id }),
+	editFact: (id: string, edit: FactEdit) => __TAURI_INVOKE<null>("edit_fact", { id, edit }),
+	forgetFact: (id: string) => __TAURI_INVOKE<null>("forget_fact", { id }),
+	reminders: () => __TAURI_INVOKE<ReminderView[]>("reminders"),
+	addReminder: (text: string, at: string, repeat: Repeat) => __TAURI_INVOKE<ReminderView>("add_reminder", { text, at, repeat }),
+	editReminder: (id: string, edit: ReminderEdit) => __TAURI_INVOKE<ReminderView>("edit_reminder", { id, edit }),
+	snoozeReminder: (id: string, minutes: number) => __TAURI_INVOKE<ReminderView>("snooze_reminder", { id, minutes }),
+	finishReminder: (id: string) => __TAURI_INVOKE<null>("finish_reminder", { id }),
+	cancelReminder: (id: string) => __TAURI_INVOKE<null>("cancel_reminder", { id }),
+	usage: (conversation: string | null) => __TAURI_INVOKE<UsageReport>("usage", { conversation }),
+	proposalAfter: (key: string) => __TAURI_INVOKE<Proposal | null>("proposal_after", { key }),
+	keepLocal: (conversation: string, localOnly: boolean) => __TAURI_INVOKE<null>("keep_local", { conversation, localOnly }),
+	rate: (conversation: string, reply: Id, rating: Rating | null) => __TAURI_INVOKE<null>("rate", { conversation, reply, rating }),
 	status: (conversation: string | null) => __TAURI_INVOKE<Status>("status", { conversation }),
 	settings: () => __TAURI_INVOKE<SettingsView>("settings"),
 	setSetting: (key: string, value: string) => __TAURI_INVOKE<null>("set_setting", { key, value }),
@@ -42,6 +69,7 @@ export const commands = {
 
 /** Events */
 export const events = {
+	alerted: makeEvent<Alerted, Alerted>("alerted"),
 	changed: makeEvent<Changed, Changed>("changed"),
 };
 
@@ -74,6 +102,19 @@ export type ActionView = {
 	/**  For an undone action, the undo to revert in order to bring it back. */
 	undoneBy: string | null,
 };
+
+/**  Something to tell the user now, as a desktop notification where there is one. */
+export type Alert = {
+	title: string,
+	body: string,
+	reminder: string,
+	/**  For a job: its run, and how that ended. */
+	conversation: string | null,
+	status: TurnStatus | null,
+};
+
+/**  A reminder has fired, or a job has run. */
+export type Alerted = Alert;
 
 /**  Everything needed to decide on an action. */
 export type Approval = {
@@ -124,6 +165,21 @@ export type Check = {
 export type Choice = {
 	value: string,
 	label: string,
+};
+
+export type ContextRow = {
+	name: string,
+	tokens: number,
+};
+
+export type ContextUsage = {
+	model: string,
+	/**  The provider's count, which the rows add up to. */
+	total: number,
+	window: number | null,
+	rows: ContextRow[],
+	/**  Whether the rows were counted by the model's tokenizer, or estimated from length. */
+	exact: boolean,
 };
 
 export type Control = "switch" | "choice" | "number" | "text" | 
@@ -207,15 +263,47 @@ export type Entry = {
 	type: "notice",
 } & NoticeEntry;
 
-export type Export = {
-	/**  A name with a timestamp. */
-	fileName: string,
-	markdown: string,
-};
+export type ExportFormat = 
+/**  The transcript as it stands, for reading. */
+"markdown" | 
+/**  Every branch and the journal, for importing. */
+"json";
 
 export type Fact = {
 	label: string,
 	value: string,
+};
+
+/**  Fields that are `None` stay as they are. */
+export type FactEdit = {
+	text: string | null,
+	pinned: boolean | null,
+	vital: boolean | null,
+	durable: boolean | null,
+};
+
+export type FactSource = "user-asserted" | "model-inferred" | 
+/**  Its quote stands in something that a tool returned. */
+"observed" | 
+/**  Its quote stands on pages from two different sites. */
+"externally-verified";
+
+export type FactView = {
+	id: string,
+	text: string,
+	source: FactSource,
+	/**  The words that it came from, and the message that holds them, where those still exist. */
+	quote: string | null,
+	conversation: string | null,
+	message: Id | null,
+	/**  Otherwise it holds only in its own conversation. */
+	durable: boolean,
+	pinned: boolean,
+	/**  About health or safety. Like a pinned fact, it is always in the prompt. */
+	vital: boolean,
+	/**  For one under review: the fact that it would replace. */
+	replaces: string | null,
+	time: string,
 };
 
 export type FileChange = "created" | "changed" | "deleted" | "moved" | "trashed";
@@ -258,8 +346,47 @@ export type HaltEntry = {
 
 export type Health = "ok" | "warning" | "failed";
 
+/**  How many of the query's words a message holds, not counting those such as "the". */
+export type Holds = "all" | "some" | 
+/**  None, but the messages around it hold several. */
+"nearby";
+
 /**  The number of a transcript entry, queued message or grant. */
 export type Id = number;
+
+export type ImportProgress = {
+	percent: number,
+	label: string,
+};
+
+export type ImportReport = {
+	status: ImportStatus,
+	/**  What happened, in one line. */
+	summary: string,
+	/**  Those that are new. */
+	conversations: number,
+	/**  Conversations that were here already, and gained messages or did not. */
+	extended: number,
+	unchanged: number,
+	messages: number,
+	skipped: Skipped[],
+	/**  For a settings file, what it would change. Nothing has changed yet. */
+	settings: SettingsDiff | null,
+};
+
+/**  Whatever the status, what was imported stays, and importing again adds only the rest. */
+export type ImportStatus = "complete" | 
+/**  Some conversations or files could not be read; `skipped` says which. */
+"partial" | "cancelled";
+
+export type LimitView = {
+	/**  The setting that holds it. */
+	key: string,
+	label: string,
+	/**  As in "$0.42 of $5.00". */
+	standing: string,
+	percent: number,
+};
 
 export type LocalServer = {
 	label: string,
@@ -267,6 +394,18 @@ export type LocalServer = {
 	address: string,
 	/**  Empty when the server runs but has no chat model yet. */
 	models: ModelInfo[],
+};
+
+export type MemoryView = {
+	/**  The `enableMemory` setting. */
+	enabled: boolean,
+	/**  Newest first. */
+	facts: FactView[],
+	/**  Proposed by the model. No model is told of these until the user accepts them. */
+	review: FactView[],
+	reminders: ReminderView[],
+	/**  What routing has learned, a sentence for each model. */
+	learned: string[],
 };
 
 export type ModelChoice = {
@@ -298,6 +437,15 @@ export type Offer = {
 	recommended: boolean,
 };
 
+/**  A page from the middle of a conversation. */
+export type PageView = {
+	view: ConversationView,
+	/**  Where the page after this one begins, if there is one. */
+	later: Id | null,
+	/**  The entry was undone or regenerated, so this page is not the conversation as it now stands. */
+	abandoned: boolean,
+};
+
 export type Preview = { type: "diff"; path: string; added: number; removed: number; lines: DiffLine[] } | { type: "files"; rows: FileRow[] } | 
 /**  Labelled facts, then a text to show whole: a command, a mail's body, a URL, a list of items. */
 { type: "details"; facts: Fact[]; text: string | null; monospace: boolean };
@@ -324,12 +472,52 @@ export type ProblemCode =
 /**  A dollar limit is enforced, and the model's price is not known. */
 "unknown_price" | "model_auth" | "model_quota" | "model_unavailable" | "model_rejected" | "context_overflow" | "internal";
 
+/**  A setting to offer to the user. */
+export type Proposal = {
+	question: string,
+	key: string,
+	value: string,
+};
+
 export type Queued = {
 	id: Id,
 	text: string,
 };
 
 export type Rating = "up" | "down";
+
+/**  Fields that are `None` stay as they are. */
+export type ReminderEdit = {
+	text: string | null,
+	at: string | null,
+	repeat: Repeat | null,
+	paused: boolean | null,
+	budgetUsd: number | null,
+};
+
+export type ReminderState = "waiting" | 
+/**  It has fired, and waits for snooze or done. */
+"ringing" | "paused";
+
+export type ReminderView = {
+	id: string,
+	/**  What to be reminded of, or a job's prompt. */
+	text: string,
+	isJob: boolean,
+	state: ReminderState,
+	/**  As in "Fri 8 Jan 2027, 17:00, then weekly". */
+	when: string,
+	/**  Its next local time as `YYYY-MM-DDTHH:MM`, which is what an edit takes. */
+	at: string,
+	repeat: Repeat,
+	/**  It fired well after its time, because Reins was not running or the computer slept. */
+	late: boolean,
+	/**  A job's monthly budget, and the conversation of its last run. */
+	budgetUsd: number | null,
+	lastRun: string | null,
+};
+
+export type Repeat = "never" | "hourly" | "daily" | "weekdays" | "weekly" | "monthly" | "yearly";
 
 /**  One model call. Its text is empty when it only called tools. */
 export type ReplyEntry = {
@@ -356,6 +544,32 @@ export type Risk =
 /**  Commands and outward effects. */
 "HIGH";
 
+export type Role = "user" | "assistant";
+
+export type SearchHit = {
+	/**  The conversation's id. */
+	conversation: string,
+	title: string,
+	/**  The entry at which to open it. */
+	entry: Id,
+	role: Role,
+	/**  The whole message. */
+	text: string,
+	time: string,
+	/**  One line of the message, with hidden characters spelled out. */
+	snippet: SnippetPart[],
+	holds: Holds,
+};
+
+/**  Secrets are masked. */
+export type SettingChange = {
+	key: string,
+	label: string,
+	from: string,
+	to: string,
+	secret: boolean,
+};
+
 export type SettingGroup = 
 /**  Shown through [`BackendView`]s. */
 "model" | "general" | "budget" | "routing" | "memory" | "web" | "shell" | "mail" | "safety";
@@ -374,10 +588,29 @@ export type SettingView = {
 	pinnedBy: string | null,
 };
 
+export type SettingsDiff = {
+	changes: SettingChange[],
+	/**  Pass it to `apply_settings` to make exactly these changes. */
+	token: string,
+};
+
 export type SettingsView = {
 	/**  Every setting by its plain key; `model`, `baseUrl` and `apiKey` are those of the active back end. */
 	settings: SettingView[],
 	backends: BackendView[],
+};
+
+/**  Everything that was left out for one reason. */
+export type Skipped = {
+	reason: string,
+	count: number,
+	/**  Where the first few are. */
+	examples: string[],
+};
+
+export type SnippetPart = {
+	text: string,
+	matched: boolean,
 };
 
 /**  Something that was really consulted. */
@@ -405,6 +638,23 @@ export type Spend = {
 	/**  The part of `usd` that providers stated themselves. */
 	reportedUsd: number | null,
 	milliseconds: number,
+};
+
+export type Spending = {
+	label: string,
+	calls: number,
+	inputTokens: number,
+	cachedTokens: number,
+	outputTokens: number,
+	/**  The share of the input that was read from a cache. */
+	cachePercent: number,
+	usd: number | null,
+	/**  The dollars, readable even under a cent, or "unknown". */
+	amount: string,
+	/**  Where the amount comes from, as in "estimated" or "reported". */
+	basis: string,
+	/**  Its size against the largest in its list, from 0 to 1: by dollars, or by tokens if nothing cost any. */
+	share: number | null,
 };
 
 export type Status = {
@@ -489,6 +739,26 @@ export type Usage = {
 	outputTokens: number,
 	/**  Dollars, when the provider itself states them. */
 	reportedUsd: number | null,
+};
+
+export type UsageReport = {
+	/**  Model calls and dollars of the conversation that was asked about, or else of all time. */
+	calls: number,
+	spentUsd: number | null,
+	/**  The conversation's last prompt. `None` when no provider has measured one. */
+	context: ContextUsage | null,
+	/**  The last turn and the conversation, if one was asked about; then today and this month. */
+	periods: Spending[],
+	/**  Each of the last 30 days, oldest first, and this month's models, dearest first. */
+	byDay: Spending[],
+	byModel: Spending[],
+	/**  `enforce`, `warn` or `shadow`. */
+	mode: string,
+	limits: LimitView[],
+	/**  What Auto saved this month, as sentences that name their baseline. */
+	savings: string[],
+	/**  To be shown with the figures. */
+	notes: string[],
 };
 
 export type UserEntry = {

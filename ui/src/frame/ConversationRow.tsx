@@ -1,11 +1,12 @@
-import { Hand, Trash2 } from "lucide-react";
+import { EyeOff, Hand, Trash2 } from "lucide-react";
 import { type ConversationSummary, commands } from "../core/bindings";
 import { IconButton } from "../parts/Button";
 import { openConversation, useConversation } from "../state/conversation";
 import { openPanel } from "../state/panel";
 import { useTurns } from "../state/turns";
 
-export function ConversationRow({ conversation: { id, title, needsApproval } }: { conversation: ConversationSummary }) {
+export function ConversationRow({ conversation }: { conversation: ConversationSummary }) {
+  const { id, title, needsApproval } = conversation;
   const isOpen = useConversation((open) => open.id === id);
   const isRunning = useTurns((turns) => turns[id] !== undefined);
   const confirmDelete = () =>
@@ -19,9 +20,10 @@ export function ConversationRow({ conversation: { id, title, needsApproval } }: 
   return (
     <div className="conversation reveals">
       <button type="button" aria-current={isOpen} onClick={() => openConversation(id)}>
-        <span dir="auto" className="clipped">
+        <span dir="auto" className="clipped grow">
           {title}
         </span>
+        {conversation.private && <EyeOff className="private" aria-label="Private" />}
         {isRunning ? (
           <span className="pulse" />
         ) : (

@@ -2,6 +2,7 @@ import { useEffect, useState } from "react";
 import { Chat } from "../chat/Chat";
 import type { Status } from "../core/bindings";
 import { Callout } from "../parts/Callout";
+import { Banners } from "../reminders/Banners";
 import { useConversation } from "../state/conversation";
 import { Header } from "./Header";
 import { Panels } from "./Panels";
@@ -36,6 +37,7 @@ export function Frame({ status }: { status: Status }) {
             {warning}
           </Callout>
         ))}
+        <Banners />
         <Chat status={status} />
       </main>
       <Panels status={status} />

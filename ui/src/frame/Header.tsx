@@ -1,4 +1,4 @@
-import { ChevronDown, PanelLeft } from "lucide-react";
+import { ChevronDown, Laptop, PanelLeft } from "lucide-react";
 import type { Status } from "../core/bindings";
 import { Button, IconButton } from "../parts/Button";
 import { shortcutLabel } from "../parts/keys";
@@ -11,8 +11,8 @@ import { SESSION_ACTIONS } from "./actions";
 export function Header({ status, onToggleSidebar }: { status: Status; onToggleSidebar: () => void }) {
   const title = useConversation((open) => open.view?.title);
   const hasMessages = useConversation((open) => Boolean(open.view?.entries.length));
+  const isPrivate = useConversation((open) => open.view?.private);
   const isRunning = useIsRunning();
-  const has = { messages: hasMessages, "a finished turn": hasMessages && !isRunning };
   return (
     <header className="header">
       <IconButton
@@ -24,6 +24,11 @@ export function Header({ status, onToggleSidebar }: { status: Status; onToggleSi
       <h1 dir="auto" className="clipped">
         {title}
       </h1>
+      {isPrivate && (
+        <span className="tag" title="It neither reads nor writes memory">
+          Private
+        </span>
+      )}
       <Button
         look="quiet"
         className="model-button"
@@ -31,16 +36,17 @@ export function Header({ status, onToggleSidebar }: { status: Status; onToggleSi
         aria-haspopup="dialog"
         onClick={() => openPanel({ name: "models" })}
       >
+        {status.localOnly && <Laptop aria-label="Kept on this machine" />}
         <span className="clipped">{status.model ? modelName(status.model) : status.backendLabel}</span>
         <ChevronDown />
       </Button>
-      {SESSION_ACTIONS.map(({ label, icon, key, needs, run }) => (
+      {SESSION_ACTIONS.map(({ label, icon, key, needsFinishedTurn, run }) => (
         <IconButton
           key={label}
           icon={icon}
           label={label}
           title={key ? `${label} (${shortcutLabel(key)})` : label}
-          disabled={needs && !has[needs]}
+          disabled={needsFinishedTurn && (!hasMessages || isRunning)}
           onClick={run}
         />
       ))}

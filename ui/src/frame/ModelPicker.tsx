@@ -3,10 +3,14 @@ import { Check } from "lucide-react";
 import { useState } from "react";
 import { commands, type ModelChoice, type Status } from "../core/bindings";
 import { useReport } from "../core/reports";
+import { useChange } from "../core/useChange";
 import { Busy } from "../parts/Busy";
 import { Failure } from "../parts/Callout";
 import { Dialog } from "../parts/Dialog";
-import { modelName } from "../parts/modelName";
+import { AUTO, modelName } from "../parts/modelName";
+import { SwitchField } from "../parts/Switch";
+import { Field } from "../settings/Field";
+import { SettingsProvider, useSetting } from "../settings/SettingsProvider";
 import { attempt } from "../state/alert";
 import { ensureConversation } from "../state/conversation";
 import { closePanel, openPanel } from "../state/panel";
@@ -33,6 +37,13 @@ export function ModelPicker({ status }: { status: Status }) {
         <Failure problem={problem} />
         {!groups && !problem && <Busy>Asking your back ends</Busy>}
         <Command.List>
+          {matches(AUTO) && (
+            <Command.Item value={AUTO} onSelect={() => pick({ backend: status.backend, model: AUTO })}>
+              Auto
+              <span className="hint clipped grow">The best value among your models, for each turn</span>
+              {status.model === AUTO && <Check aria-label="In use" />}
+            </Command.Item>
+          )}
           {groups?.map(({ backend, label, models, problem }) => (
             <Command.Group key={backend} heading={label} className={models.length || problem ? undefined : "unmatched"}>
               <Failure problem={problem} />
@@ -55,6 +66,27 @@ export function ModelPicker({ status }: { status: Status }) {
           )}
         </Command.List>
       </Command>
+      <SettingsProvider>
+        <Routing isLocalOnly={status.localOnly} />
+      </SettingsProvider>
     </Dialog>
+  );
+}
+
+function Routing({ isLocalOnly }: { isLocalOnly: boolean }) {
+  const quality = useSetting("autoQuality");
+  const { problem, run } = useChange();
+  return (
+    <div className="routing">
+      {quality && <Field setting={{ ...quality, label: "Auto: cheaper or better" }} />}
+      <SwitchField
+        id="local-only"
+        label="Keep this conversation on this machine"
+        help="It goes to no model that runs elsewhere."
+        isOn={isLocalOnly}
+        onSwitch={(on) => run(async () => commands.keepLocal(await ensureConversation(), on))}
+      />
+      <Failure problem={problem} />
+    </div>
   );
 }

@@ -7,15 +7,27 @@ import { Undone } from "./Undone";
 
 const Settings = onDemand(async () => (await import("../settings/Settings")).Settings);
 const ModelPicker = onDemand(async () => (await import("./ModelPicker")).ModelPicker);
+const Usage = onDemand(async () => (await import("../usage/Usage")).Usage);
+const Search = onDemand(async () => (await import("../search/Search")).Search);
+const Memory = onDemand(async () => (await import("../memory/Memory")).Memory);
+const Transfer = onDemand(async () => (await import("../transfer/Transfer")).Transfer);
 
 export function Panels({ status }: { status: Status }): ReactElement | null {
   const { panel } = usePanel();
   if (!panel) return null;
   switch (panel.name) {
     case "settings":
-      return <Settings section={panel.section} />;
+      return <Settings section={panel.section} setting={panel.setting} />;
     case "models":
       return <ModelPicker status={status} />;
+    case "usage":
+      return <Usage />;
+    case "search":
+      return <Search />;
+    case "memory":
+      return <Memory />;
+    case "transfer":
+      return <Transfer />;
     case "undone":
       return <Undone exchange={panel.exchange} />;
     case "confirm":

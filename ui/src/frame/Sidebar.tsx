@@ -1,13 +1,16 @@
+import { EyeOff } from "lucide-react";
 import { Fragment, useCallback, useState } from "react";
 import { commands } from "../core/bindings";
 import { useLiveReport } from "../core/reports";
-import { Button } from "../parts/Button";
+import { Button, IconButton } from "../parts/Button";
 import { Failure } from "../parts/Callout";
+import { DAY } from "../parts/figures";
 import { Logo } from "../parts/Logo";
+import { attempt } from "../state/alert";
+import { openConversation } from "../state/conversation";
 import { ConversationRow } from "./ConversationRow";
 
 const PAGE = 100;
-const DAY = new Intl.DateTimeFormat(undefined, { dateStyle: "medium" });
 
 function dayOf(time: string): string {
   const day = DAY.format(new Date(time));
@@ -21,7 +24,12 @@ export function Sidebar() {
   return (
     <nav className="sidebar" aria-label="Conversations">
       <div className="brand">
-        <Logo size={24} /> Reins
+        <Logo size={24} /> <span className="grow">Reins</span>
+        <IconButton
+          icon={EyeOff}
+          label="New private conversation"
+          onClick={() => attempt(() => commands.newPrivateConversation().then(openConversation))}
+        />
       </div>
       <div className="conversations">
         <Failure problem={problem} />

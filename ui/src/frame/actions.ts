@@ -1,8 +1,6 @@
 // The session actions. The header and the keyboard are both driven by this table.
 
-import { save } from "@tauri-apps/plugin-dialog";
-import { writeTextFile } from "@tauri-apps/plugin-fs";
-import { Download, type LucideIcon, Settings, SquarePen, Undo2 } from "lucide-react";
+import { Brain, ChartColumn, Download, type LucideIcon, Search, Settings, SquarePen, Undo2 } from "lucide-react";
 import { commands } from "../core/bindings";
 import { attempt } from "../state/alert";
 import { openConversation, useConversation } from "../state/conversation";
@@ -14,14 +12,17 @@ interface SessionAction {
   icon: LucideIcon;
   /** Pressed with Ctrl, or ⌘ on a Mac. */
   key?: string;
-  needs?: "messages" | "a finished turn";
+  needsFinishedTurn?: boolean;
   run: () => void;
 }
 
 export const SESSION_ACTIONS: SessionAction[] = [
   { label: "New conversation", icon: SquarePen, key: "n", run: () => openConversation(null) },
-  { label: "Undo last exchange", icon: Undo2, needs: "a finished turn", run: inOpenConversation(undoExchange) },
-  { label: "Export as Markdown", icon: Download, key: "s", needs: "messages", run: inOpenConversation(exportMarkdown) },
+  { label: "Search", icon: Search, key: "k", run: () => openPanel({ name: "search" }) },
+  { label: "Undo last exchange", icon: Undo2, needsFinishedTurn: true, run: inOpenConversation(undoExchange) },
+  { label: "Export and import", icon: Download, key: "s", run: () => openPanel({ name: "transfer" }) },
+  { label: "Memory", icon: Brain, run: () => openPanel({ name: "memory" }) },
+  { label: "Usage", icon: ChartColumn, key: "u", run: () => openPanel({ name: "usage" }) },
   { label: "Settings", icon: Settings, key: ",", run: () => openPanel({ name: "settings" }) },
 ];
 
@@ -36,11 +37,4 @@ async function undoExchange(conversation: string): Promise<void> {
   const exchange = await commands.undoExchange(conversation);
   giveBack(conversation, exchange.message);
   if (exchange.effects.length > 0) openPanel({ name: "undone", exchange });
-}
-
-async function exportMarkdown(conversation: string): Promise<void> {
-  const { fileName, markdown } = await commands.exportConversation(conversation);
-  const filters = [{ name: "Markdown", extensions: ["md"] }];
-  const path = await save({ title: "Export as Markdown", defaultPath: fileName, filters });
-  if (path) await writeTextFile(path, markdown);
 }

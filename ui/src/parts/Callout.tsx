@@ -1,4 +1,4 @@
-import { CircleAlert, CircleCheck, Info, TriangleAlert } from "lucide-react";
+import { CircleAlert, CircleCheck, Info, type LucideIcon, TriangleAlert } from "lucide-react";
 import type { ReactNode } from "react";
 import type { Health, Problem } from "../core/bindings";
 
@@ -6,12 +6,13 @@ export const TONE_ICONS = { ok: CircleCheck, warning: TriangleAlert, failed: Cir
 
 interface Props {
   tone: Health | "info";
+  icon?: LucideIcon;
   actions?: ReactNode;
   children: ReactNode;
 }
 
-export function Callout({ tone, actions, children }: Props) {
-  const Icon = TONE_ICONS[tone];
+export function Callout({ tone, icon, actions, children }: Props) {
+  const Icon = icon ?? TONE_ICONS[tone];
   return (
     <div className={`callout ${tone}`} role={tone === "failed" ? "alert" : "status"}>
       <div className="callout-text">

@@ -1,6 +1,8 @@
+import type { ChangeEvent } from "react";
 import { commands, type SettingView } from "../core/bindings";
 import { Button } from "../parts/Button";
 import { isComposing } from "../parts/keys";
+import { Switch } from "../parts/Switch";
 import { showAlert } from "../state/alert";
 import type { Editing } from "./useEditing";
 
@@ -14,8 +16,22 @@ export function Control({ setting, editing }: { setting: SettingView; editing: E
     "aria-invalid": problem !== null,
   };
   if (control === "switch") {
-    const isOn = value === "true";
-    return <button {...shared} type="button" role="switch" aria-checked={isOn} onClick={() => save(String(!isOn))} />;
+    return <Switch {...shared} isOn={value === "true"} onSwitch={(isOn) => save(String(isOn))} />;
+  }
+  const typing = {
+    ...shared,
+    value: typed ?? (control === "secret" ? "" : value),
+    onChange: (event: ChangeEvent<HTMLInputElement | HTMLTextAreaElement>) => editing.type(event.target.value),
+    onBlur: editing.leave,
+  };
+  if (control === "paragraph") return <textarea {...typing} dir="auto" rows={6} />;
+  if (control === "slider") {
+    return (
+      <>
+        <input {...typing} type="range" onPointerUp={editing.leave} onKeyUp={editing.leave} />
+        <output htmlFor={key}>{typing.value}</output>
+      </>
+    );
   }
   if (control === "choice") {
     return (
@@ -28,20 +44,11 @@ export function Control({ setting, editing }: { setting: SettingView; editing: E
       </select>
     );
   }
-  const typing = {
-    value: typed ?? (control === "secret" ? "" : value),
-    onChange: (event: { target: { value: string } }) => editing.type(event.target.value),
-    onBlur: editing.leave,
-  };
-  if (control === "paragraph") return <textarea {...shared} {...typing} dir="auto" rows={6} />;
-  if (control === "slider")
-    return <input {...shared} {...typing} type="range" onPointerUp={editing.leave} onKeyUp={editing.leave} />;
   const isSecret = control === "secret";
   const browse = () => commands.pickFolder(value).then((folder) => folder && save(folder), showAlert);
   return (
     <>
       <input
-        {...shared}
         {...typing}
         type={isSecret ? "password" : "text"}
         inputMode={control === "number" ? "numeric" : undefined}

@@ -9,7 +9,7 @@ import { useEditing } from "./useEditing";
 export function Field({ setting }: { setting: SettingView }) {
   const { key, label, help, control, pinnedBy, isDefault } = setting;
   const editing = useEditing(setting);
-  const canReset = !isDefault && !pinnedBy && control !== "switch" && control !== "choice";
+  const canReset = !isDefault && !pinnedBy && !["switch", "choice", "slider"].includes(control);
   const reset = control === "secret" ? `Forget ${label}` : `Reset ${label}`;
   return (
     <div className={`field for-${control}`}>

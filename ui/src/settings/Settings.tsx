@@ -1,28 +1,24 @@
-import * as Tabs from "@radix-ui/react-tabs";
+import { useEffect } from "react";
 import { Dialog } from "../parts/Dialog";
+import { Sections } from "../parts/Sections";
 import { closePanel } from "../state/panel";
+import { Proposal } from "./Proposal";
 import { SettingsProvider } from "./SettingsProvider";
 import { SECTIONS, type SectionName } from "./sections";
 
-export function Settings({ section = "Models" }: { section?: SectionName }) {
+export function Settings({ section = "Models", setting }: { section?: SectionName; setting?: string }) {
   return (
     <Dialog title="Settings" className="settings" onClose={closePanel}>
-      <Tabs.Root defaultValue={section} orientation="vertical" className="sections">
-        <Tabs.List aria-label="Sections">
-          {Object.entries(SECTIONS).map(([name, { Icon }]) => (
-            <Tabs.Trigger key={name} value={name} title={name}>
-              <Icon /> <span>{name}</span>
-            </Tabs.Trigger>
-          ))}
-        </Tabs.List>
-        <SettingsProvider>
-          {Object.entries(SECTIONS).map(([name, { content }]) => (
-            <Tabs.Content key={name} value={name} tabIndex={-1}>
-              {content}
-            </Tabs.Content>
-          ))}
-        </SettingsProvider>
-      </Tabs.Root>
+      <SettingsProvider>
+        <Sections sections={SECTIONS} first={section} />
+        {setting && <FocusOn setting={setting} />}
+      </SettingsProvider>
+      <Proposal />
     </Dialog>
   );
+}
+
+function FocusOn({ setting }: { setting: string }) {
+  useEffect(() => document.getElementById(setting)?.focus(), [setting]);
+  return null;
 }

@@ -2,6 +2,7 @@ import { DownloadBar } from "../download/DownloadBar";
 import { Alert } from "../frame/Alert";
 import { Button } from "../parts/Button";
 import { Fields } from "../settings/Fields";
+import { Proposal } from "../settings/Proposal";
 import { useSettings } from "../settings/SettingsProvider";
 import { StepPage, type Way } from "./StepPage";
 
@@ -21,6 +22,7 @@ export function ToolsStep({ onBack, onNext }: Way) {
         </Button>
       }
     >
+      <Proposal />
       <Fields settings={settings.filter(({ key }) => ASKED.includes(key))} />
       {sendsMail && <p className="hint">Add your mail account in Settings, under Mail.</p>}
       <Alert />

@@ -1,7 +1,7 @@
 // The open conversation, as the core last reported it.
 
 import { create } from "zustand";
-import { type ConversationView, commands, type Entry } from "../core/bindings";
+import { type ConversationView, commands, type Entry, type Id, type PageView } from "../core/bindings";
 import { asProblem } from "../core/problem";
 import { dismissAlert, showAlert } from "./alert";
 import { giveBack, setDraft, useDrafts } from "./drafts";
@@ -10,9 +10,13 @@ interface Open {
   /** `null` for a new conversation, until something is done in it. */
   id: string | null;
   view: ConversationView | null;
+  /** The entry at which it was opened, from a search or a fact. */
+  hit: Id | null;
+  /** Set while the entries around the hit do not reach the conversation's end. */
+  excerpt: Omit<PageView, "view"> | null;
 }
 
-export const useConversation = create<Open>(() => ({ id: null, view: null }));
+export const useConversation = create<Open>(() => ({ id: null, view: null, hit: null, excerpt: null }));
 
 let reading: Promise<void> = Promise.resolve();
 let isReloadWaiting = false;
@@ -20,11 +24,19 @@ let creating: Promise<string> | null = null;
 /** Entries announced while a read is under way, which it may have missed. */
 let announced: Entry[] = [];
 
-export function openConversation(id: string | null): void {
-  if (id === useConversation.getState().id) return;
+export function openConversation(id: string | null, hit: Id | null = null): void {
+  if (hit === null && id === useConversation.getState().id) return;
   creating = null;
   dismissAlert();
-  useConversation.setState({ id, view: null });
+  useConversation.setState({ id, view: null, hit, excerpt: null });
+  void reload();
+}
+
+/** Leaves the hit, for the conversation as it now stands. */
+export function showLatest(): void {
+  const { view, hit, excerpt } = useConversation.getState();
+  if (hit === null) return;
+  useConversation.setState({ view: excerpt ? null : view, hit: null, excerpt: null });
   void reload();
 }
 
@@ -48,8 +60,8 @@ export async function ensureConversation(): Promise<string> {
 }
 
 export function announce(conversation: string, entry: Entry): void {
-  const { id, view } = useConversation.getState();
-  if (id !== conversation) return;
+  const { id, view, excerpt } = useConversation.getState();
+  if (id !== conversation || excerpt) return;
   announced.push(entry);
   if (view) useConversation.setState({ view: withEntries(view, [entry]) });
 }
@@ -57,31 +69,39 @@ export function announce(conversation: string, entry: Entry): void {
 export function reload(): Promise<void> {
   if (isReloadWaiting) return reading;
   isReloadWaiting = true;
-  return read(async ({ id, view }) => {
+  return read(async ({ id, view, hit }) => {
     isReloadWaiting = false;
-    return id ? readAgain(id, view) : null;
+    if (!id) return { view: null };
+    return hit === null ? { view: await readAgain(id, view) } : readAround(id, hit, view, view?.entries.at(-1)?.id);
   });
 }
 
 export function showEarlier(): Promise<void> {
-  return read(async ({ view }) =>
-    view?.earlier == null ? view : withPage(view, await commands.view(view.id, view.earlier)),
+  return read(async ({ view }) => ({
+    view: view?.earlier == null ? view : withPage(view, await commands.view(view.id, view.earlier)),
+  }));
+}
+
+export function showLater(): Promise<void> {
+  return read(async ({ view, hit, excerpt }) =>
+    view && hit !== null && excerpt?.later ? readAround(view.id, hit, view, excerpt.later) : { view },
   );
 }
 
 /** One read at a time: a read briefly holds the conversation, so a second would take it for running. */
-function read(next: (open: Open) => Promise<ConversationView | null>): Promise<void> {
+function read(next: (open: Open) => Promise<Partial<Open>>): Promise<void> {
   reading = reading.then(async () => {
     const open = useConversation.getState();
-    const isStillOpen = () => useConversation.getState().id === open.id;
+    const isStillOpen = () => useConversation.getState().id === open.id && useConversation.getState().hit === open.hit;
     announced = [];
     try {
-      const view = await next(open);
-      if (view && isStillOpen()) useConversation.setState({ view: withEntries(view, announced) });
+      const { view, ...rest } = await next(open);
+      if (view && isStillOpen()) useConversation.setState({ ...rest, view: withEntries(view, announced) });
     } catch (thrown) {
       if (!isStillOpen()) return;
-      if (asProblem(thrown).code === "not_found") openConversation(null);
-      else showAlert(thrown);
+      if (asProblem(thrown).code !== "not_found") showAlert(thrown);
+      else if (open.hit !== null) showLatest();
+      else openConversation(null);
     }
   });
   return reading;
@@ -96,6 +116,20 @@ async function readAgain(id: string, shown: ConversationView | null): Promise<Co
   const above = view.entries.filter((entry) => entry.id > floor);
   const isSameBranch = above[0] !== undefined && above[0].id === shown.entries[0]?.id;
   return isSameBranch ? { ...view, entries: above, earlier: shown.earlier } : view;
+}
+
+/** The page of the hit, with the pages that are shown above it and those up to `last` below it. */
+async function readAround(id: string, hit: Id, shown: ConversationView | null, last = 0): Promise<Partial<Open>> {
+  let { view, later, abandoned } = await commands.viewAt(id, hit);
+  while (shown && view.earlier !== null && view.earlier > (shown.earlier ?? 0)) {
+    view = withPage(view, await commands.view(id, view.earlier));
+  }
+  while (later !== null && later <= last) {
+    const page = await commands.viewLater(id, later);
+    view = withEntries(view, page.view.entries);
+    later = page.later;
+  }
+  return { view, excerpt: later !== null || abandoned ? { later, abandoned } : null };
 }
 
 function withPage(view: ConversationView, page: ConversationView): ConversationView {

@@ -4,8 +4,8 @@ import type { SectionName } from "../settings/sections";
 
 /** What can be opened over the conversation. `frame/Panels.tsx` draws each. */
 export type Panel =
-  | { name: "settings"; section?: SectionName }
-  | { name: "models" }
+  | { name: "settings"; section?: SectionName; setting?: string }
+  | { name: "models" | "usage" | "search" | "memory" | "transfer" }
   | { name: "undone"; exchange: UndoneExchange }
   | { name: "confirm"; title: string; text: string; verb: string; act: () => Promise<unknown> };
 

@@ -5,7 +5,7 @@ import { create } from "zustand";
 import { commands, type Decision, type TurnEvent, type TurnResult } from "../core/bindings";
 import { refresh } from "../core/reports";
 import { dismissAlert, showAlert } from "./alert";
-import { announce, ensureConversation, reload, useConversation } from "./conversation";
+import { announce, ensureConversation, reload, showLatest, useConversation } from "./conversation";
 import { giveBack } from "./drafts";
 import { advance, type Live, QUIET } from "./live";
 
@@ -46,6 +46,10 @@ export function retry(conversation: string): void {
   void run(conversation, (events) => commands.retry(conversation, events));
 }
 
+export function retryStronger(conversation: string): void {
+  void run(conversation, (events) => commands.retryStronger(conversation, events));
+}
+
 export function stop(conversation: string): void {
   commands.cancel(conversation).catch(showAlert);
 }
@@ -65,6 +69,7 @@ async function run(
     phase = "running";
   });
   dismissAlert();
+  if (useConversation.getState().id === conversation) showLatest();
   count(conversation, 1);
   const result = await start(events).catch(showAlert);
   phase = "over";

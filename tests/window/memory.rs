@@ -1,0 +1,151 @@
+//! Facts, private conversations and reminders.
+
+use std::process::Stdio;
+use std::time::{Duration, SystemTime};
+
+use reins_assistant::view::{ReminderState, Repeat};
+use reins_testkit::Step;
+use serde_json::json;
+use tokio::runtime::Runtime;
+
+use crate::desktop::{Desktop, Group, eventually};
+use crate::window::{ENTER, ESCAPE};
+
+#[test]
+fn facts_are_traced_curated_and_kept_out_of_a_private_conversation() {
+    let said = json!({ "fact": "Is allergic to peanuts", "quote": "I am allergic to peanuts", "vital": true });
+    let guessed = json!({ "fact": "Enjoys cooking", "quote": "" });
+    let script = [Step::calls([("remember", said), ("remember", guessed)]), Step::text("Noted."), Step::text("Who?")];
+    let desktop = Desktop::new(script);
+    let window = desktop.open();
+    window.send("I am allergic to peanuts, so leave them out.");
+    window.sees_reply("Noted.");
+
+    window.click("New private conversation");
+    window.sees(".header", "Private");
+    window.shot("private");
+    window.send("What am I allergic to?");
+    window.sees_reply("Who?");
+    assert!(!desktop.model.requests()[2].raw.contains("peanuts"));
+
+    window.click("Memory");
+    window.click("To review");
+    window.sees(".kept", "Inferred by the model");
+    window.shot("memory-review");
+    window.click("Accept");
+    window.sees_no(".kept");
+    window.click("Facts");
+    window.fill("New fact", "I live in Porto");
+    window.keys(ENTER);
+    window.sees(".kept", "I live in Porto");
+    window.click_in(".kept", "Edit");
+    window.fill("Fact", "I live in Braga");
+    window.keys(ENTER);
+    window.sees(".kept", "I live in Braga");
+    window.click_in(".kept", "Pin");
+    window.until("document.querySelector('.kept [aria-pressed=true]')");
+    window.click_in(".kept:nth-child(2)", "Forget");
+    window.shot("memory");
+    window.click("Forget for good");
+    window.until("document.querySelectorAll('.kept').length === 2");
+    let facts = desktop.other_program().memory().unwrap().facts;
+    assert!(facts[0].pinned && facts[0].text == "I live in Braga" && facts[1].vital, "{facts:?}");
+
+    window.click("Options");
+    window.click("Remember facts");
+    window.shot("memory-options");
+    window.click("Facts");
+    window.sees("dialog", "Memory is off");
+    window.click("“I am allergic to peanuts”");
+    window.sees(".found", "so leave them out");
+}
+
+#[test]
+fn a_reminder_rings_after_a_restart_and_quitting_warns_of_the_next() {
+    let desktop = Desktop::new([]);
+    let other = desktop.other_program();
+    other.add_reminder("Call <b>Ana</b>", "2090-01-06T17:00", Repeat::Never).unwrap();
+    let by_2100 = SystemTime::UNIX_EPOCH + Duration::from_secs(130 * 365 * 86_400);
+    Runtime::new().unwrap().block_on(other.fire_due(by_2100, &drop)).unwrap();
+    let window = desktop.open();
+    window.sees(".banners", "Reminder (late): Call <b>Ana</b>");
+    window.sees(".banners", "when you log in");
+    window.shot("ringing");
+    window.click("Open at login");
+    window.sees_no(".banners .info");
+    assert!(desktop.home.home().join(".config/autostart/Reins.desktop").exists());
+    window.click("Snooze 10 min");
+    window.sees_no(".banners .callout");
+    assert_eq!(other.reminders().unwrap()[0].state, ReminderState::Waiting);
+
+    window.click("Memory");
+    window.click("Reminders");
+    window.click("Pause");
+    window.sees(".kept", "Paused");
+    window.click("New reminder");
+    window.fill("Remind me to", "Water the plants");
+    window.shot("reminders");
+    window.click("Save");
+    window.sees_no("dialog form");
+    window.keys(ESCAPE);
+
+    desktop.ask_window_to_close();
+    let question = eventually(|| desktop.native_window("Quit Reins").ok_or("no warning".into()));
+    desktop.xdotool(&["windowfocus", "--sync", &question, "key", "Escape"]);
+    window.click("Memory");
+    window.click("Reminders");
+    window.click_in(".kept", "Cancel it");
+    window.click("Cancel for good");
+    window.until("document.querySelectorAll('.kept').length === 1");
+    assert_eq!(other.reminders().unwrap().len(), 1);
+}
+
+#[test]
+fn what_was_missed_fires_as_a_notification_whose_text_stays_text() {
+    let desktop = Desktop::new([Step::text("Nothing new today.")]).with("ASSISTANT_MODEL_PRICES", "scripted=1/2");
+    // No service can be started on this bus, so none of the desktop's own is.
+    let config = desktop.home.home().join("bus.conf");
+    let bus = desktop.env["DBUS_SESSION_BUS_ADDRESS"].clone();
+    let policy = r#"<allow send_destination="*" eavesdrop="true"/><allow eavesdrop="true"/><allow own="*"/>"#;
+    let xml = format!(r#"<busconfig><listen>{bus}</listen><policy context="default">{policy}</policy></busconfig>"#);
+    std::fs::write(&config, xml).unwrap();
+    let mut daemon = desktop.command("dbus-daemon");
+    let mut daemon = Group::spawn(
+        daemon.arg("--config-file").arg(config).arg("--print-address").stdout(Stdio::piped()).stderr(Stdio::null()),
+    );
+    daemon.first_line();
+    let heard = desktop.home.home().join("bus.log");
+    let _monitor = Group::spawn(desktop.command("dbus-monitor").stdout(std::fs::File::create(&heard).unwrap()));
+
+    let other = desktop.other_program();
+    other.add_reminder("Pay <a href='x'>rent</a>", "2090-01-06T17:00", Repeat::Never).unwrap();
+    let job = other.add_reminder("Sum up the news", "2090-01-06T08:00", Repeat::Daily).unwrap().id;
+    // Their times are moved into the past, so that the clock need not be waited for.
+    let store = rusqlite::Connection::open(desktop.home.data_dir().join("reins.db")).unwrap();
+    store
+        .execute(
+            "UPDATE reminders SET due = 0, body = json_set(body, '$.next', 0, '$.times.first', '1970-01-01T00:00:00')",
+            [],
+        )
+        .unwrap();
+    let terms = json!({ "workspace": desktop.home.workspace(), "budgetUsd": 2, "failures": 0, "lastRun": null });
+    store
+        .execute("UPDATE reminders SET body = json_set(body, '$.job', json(?)) WHERE id = ?", [terms.to_string(), job])
+        .unwrap();
+    let window = desktop.open();
+    window.sees(".banners", "Pay <a href='x'>rent</a>");
+    eventually(|| {
+        let log = std::fs::read_to_string(&heard).unwrap();
+        if log.contains("Pay &lt;a href='x'&gt;rent&lt;/a&gt;") { Ok(()) } else { Err(log) }
+    });
+    window.sees(".banners", "A job has finished: Nothing new today.");
+    window.shot("job");
+    window.click("No thanks");
+    window.click("Done");
+    window.sees_no(".banners .warning");
+    window.click("Open");
+    window.sees_reply("Nothing new today.");
+    window.sees_no(".banners .callout");
+    assert!(matches!(&other.reminders().unwrap()[..], [left] if left.is_job));
+    assert_eq!(desktop.model.requests().len(), 1);
+}

@@ -1,0 +1,64 @@
+import { AlarmClock, Brain, GraduationCap, Inbox, SlidersHorizontal } from "lucide-react";
+import { commands, type MemoryView } from "../core/bindings";
+import { useLiveReport } from "../core/reports";
+import { Button } from "../parts/Button";
+import { Failure } from "../parts/Callout";
+import { Dialog } from "../parts/Dialog";
+import { Sections } from "../parts/Sections";
+import { Reminders } from "../reminders/Reminders";
+import { Group } from "../settings/Fields";
+import { SettingsProvider } from "../settings/SettingsProvider";
+import { closePanel, openPanel } from "../state/panel";
+import { Facts, Review } from "./Facts";
+import "./memory.css";
+
+export function Memory() {
+  const { value: memory, problem } = useLiveReport(commands.memory);
+  return (
+    <Dialog title="Memory" className="settings memory" onClose={closePanel}>
+      <Failure problem={problem} />
+      {memory && <Sections sections={sectionsOf(memory)} first="Facts" />}
+    </Dialog>
+  );
+}
+
+function sectionsOf({ enabled, facts, review, reminders, learned }: MemoryView) {
+  return {
+    Facts: { Icon: Brain, content: <Facts facts={facts} isEnabled={enabled} /> },
+    "To review": { Icon: Inbox, count: review.length, content: <Review facts={review} /> },
+    Reminders: { Icon: AlarmClock, count: reminders.length, content: <Reminders reminders={reminders} /> },
+    Learned: { Icon: GraduationCap, content: <Learned lessons={learned} /> },
+    Options: { Icon: SlidersHorizontal, content: <Options /> },
+  };
+}
+
+function Learned({ lessons }: { lessons: string[] }) {
+  return (
+    <>
+      <p className="hint lead">
+        {lessons.length ? "This is what Auto has learned" : "Nothing yet. Auto learns"} from your thumbs, retries and
+        undos, and from checks that passed or failed.
+      </p>
+      <ul className="list">
+        {lessons.map((lesson) => (
+          <li key={lesson}>{lesson}</li>
+        ))}
+      </ul>
+    </>
+  );
+}
+
+function Options() {
+  return (
+    <SettingsProvider>
+      <Group group="memory" />
+      <div className="field">
+        <div className="field-name">
+          Take it with you
+          <p className="hint">Export what Reins keeps, or import from elsewhere.</p>
+        </div>
+        <Button onClick={() => openPanel({ name: "transfer" })}>Export or import…</Button>
+      </div>
+    </SettingsProvider>
+  );
+}

@@ -1,0 +1,30 @@
+import * as Tabs from "@radix-ui/react-tabs";
+import type { LucideIcon } from "lucide-react";
+import type { ReactNode } from "react";
+import "../settings/settings.css";
+
+interface Props {
+  sections: Record<string, { Icon: LucideIcon; content: ReactNode; count?: number }>;
+  first: string;
+}
+
+/** The tabs down the side of a large dialog. */
+export function Sections({ sections, first }: Props) {
+  return (
+    <Tabs.Root defaultValue={first} orientation="vertical" className="sections">
+      <Tabs.List aria-label="Sections">
+        {Object.entries(sections).map(([name, { Icon, count }]) => (
+          <Tabs.Trigger key={name} value={name} title={name}>
+            <Icon /> <span className="grow">{name}</span>
+            {Boolean(count) && <span className="tag">{count}</span>}
+          </Tabs.Trigger>
+        ))}
+      </Tabs.List>
+      {Object.entries(sections).map(([name, { content }]) => (
+        <Tabs.Content key={name} value={name} tabIndex={-1}>
+          {content}
+        </Tabs.Content>
+      ))}
+    </Tabs.Root>
+  );
+}
