@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use crate::desktop::{Desktop, eventually};
-use crate::window::{CONTROL, ENTER, ESCAPE, Window};
+use crate::window::{CONTROL, DOWN, ENTER, ESCAPE, Window};
 
 fn import(desktop: &Desktop, window: &Window, content: &Value) {
     let file = desktop.home.home().join("incoming.json");
@@ -60,6 +60,10 @@ fn an_import_is_searched_opened_at_a_hit_and_exported() {
     window.fill("Search all conversations", "cafe alfa");
     window.sees("[data-selected=true] mark", "Alfama");
     window.shot("search");
+    for next in ["custard", "Alfama"] {
+        window.keys(DOWN);
+        window.sees("[data-selected=true]", next);
+    }
     window.keys(ENTER);
     window.sees(".found", "cafés of Alfama");
     let is_in_view = "(({ top }) => top > 50 && top < 600)(document.querySelector('.found').getBoundingClientRect())";

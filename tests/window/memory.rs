@@ -3,8 +3,9 @@
 use std::process::Stdio;
 use std::time::{Duration, SystemTime};
 
+use reins_assistant::Backend;
 use reins_assistant::view::{ReminderState, Repeat};
-use reins_testkit::Step;
+use reins_testkit::{ModelServer, Seen, Step};
 use serde_json::json;
 use tokio::runtime::Runtime;
 
@@ -60,6 +61,40 @@ fn facts_are_traced_curated_and_kept_out_of_a_private_conversation() {
     window.sees(".found", "so leave them out");
 }
 
+fn answer_quit_warning(desktop: &Desktop, key: &str) {
+    desktop.ask_window_to_close();
+    let question = eventually(|| desktop.native_window("Quit Reins").ok_or("no warning".into()));
+    eventually(|| {
+        desktop.xdotool(&["windowfocus", &question, "sleep", "0.1", "key", key, "sleep", "0.1"]);
+        desktop.native_window("Quit Reins").map_or(Ok(()), |_| Err("the warning stays open".into()))
+    });
+}
+
+#[test]
+fn a_long_conversation_shows_its_summary_folded() {
+    let answer = |seen: &Seen| match () {
+        () if seen.system().starts_with("Summarize") => Step::text("They planned a **garden**."),
+        () if seen.raw.matches("roses").count() > 1_000 => {
+            let error = json!({ "message": "prompt is too long: 5000 tokens > 4000 maximum" });
+            Step::status(400, json!({ "type": "error", "error": error }))
+        }
+        () => Step::text("Planted."),
+    };
+    let desktop = Desktop::with_model(ModelServer::responding(Backend::Anthropic, answer));
+    let (other, runtime) = (desktop.other_program(), Runtime::new().unwrap());
+    let id = other.open_conversation(None).unwrap();
+    for message in ["Garden".to_owned(), "roses ".repeat(900), "roses ".repeat(150)] {
+        runtime.block_on(other.send(&id, &message, &drop)).unwrap();
+    }
+    let window = desktop.open();
+    window.click("Garden");
+    window.sees(".callout", "a summary of earlier messages");
+    assert!(!window.text(".entries").contains("They planned"));
+    window.click("Summary");
+    window.sees(".detail", "They planned a garden.");
+    window.shot("summary");
+}
+
 #[test]
 fn a_reminder_rings_after_a_restart_and_quitting_warns_of_the_next() {
     let desktop = Desktop::new([]);
@@ -89,15 +124,17 @@ fn a_reminder_rings_after_a_restart_and_quitting_warns_of_the_next() {
     window.sees_no("dialog form");
     window.keys(ESCAPE);
 
-    desktop.ask_window_to_close();
-    let question = eventually(|| desktop.native_window("Quit Reins").ok_or("no warning".into()));
-    desktop.xdotool(&["windowfocus", "--sync", &question, "key", "Escape"]);
+    answer_quit_warning(&desktop, "Escape");
     window.click("Memory");
     window.click("Reminders");
     window.click_in(".kept", "Cancel it");
     window.click("Cancel for good");
     window.until("document.querySelectorAll('.kept').length === 1");
     assert_eq!(other.reminders().unwrap().len(), 1);
+
+    other.add_reminder("Stretch", "2090-01-06T17:00", Repeat::Never).unwrap();
+    answer_quit_warning(&desktop, "Return");
+    eventually(|| desktop.native_window("Reins").map_or(Ok(()), |_| Err("it stays open".into())));
 }
 
 #[test]

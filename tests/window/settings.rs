@@ -59,7 +59,7 @@ fn settings_are_pinned_validated_and_applied_to_the_next_turn() {
 fn without_a_keychain_a_newcomer_chooses_where_the_key_goes() {
     let server = ModelServer::start(Backend::Anthropic, [Step::text("Your key works.")]);
     server.require_key("right-key");
-    let desktop = Desktop::unconfigured();
+    let desktop = Desktop::unconfigured().with("ASSISTANT_MODEL_PRICES", "scripted=1/2");
     let window = desktop.open();
     window.click("Use a key or a server");
     window.sees(".callout", "system keychain is locked or missing");
@@ -81,6 +81,11 @@ fn without_a_keychain_a_newcomer_chooses_where_the_key_goes() {
     window.sees(".test .ok", "It answers");
     window.click("Continue");
 
+    window.sees(".callout", "Stop at $20 a month?");
+    window.shot("setup-limit");
+    window.click("Set the limit");
+    window.sees_no(".callout");
+    assert_eq!(saved(&desktop)["monthlyCostLimitUsd"], 20.0);
     let folder = desktop.home.home();
     window.click("Choose…");
     desktop.accept_file_dialog("Choose a folder");

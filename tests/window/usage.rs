@@ -83,6 +83,11 @@ fn auto_explains_its_choice_takes_a_thumb_and_tries_a_stronger_model() {
     window.click(window.text(".footer .fold-label").trim());
     window.sees(".why", "stronger than small");
     window.shot("why");
+    window.click("Memory");
+    window.click("Learned");
+    window.sees("dialog li", "small");
+    window.shot("memory-learned");
+    window.click("Close");
     window.resize(420, 600);
     window.until("document.querySelector('.header').scrollWidth <= 420");
     window.shot("why-narrow");

@@ -11,6 +11,7 @@ use crate::desktop::{Desktop, Group, PROGRAM, eventually};
 
 pub const ENTER: &str = "\u{E007}";
 pub const ESCAPE: &str = "\u{E00C}";
+pub const DOWN: &str = "\u{E015}";
 pub const END: &str = "\u{E010}";
 pub const HOME: &str = "\u{E011}";
 pub const CONTROL: &str = "\u{E009}";
