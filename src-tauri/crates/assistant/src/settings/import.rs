@@ -80,7 +80,9 @@ impl Settings {
         failed: &[&Field],
     ) -> Result<Key> {
         let (field, named) = parse_key(name)?;
-        let typed = as_typed(value);
+        // Some tools write 465 as 465.0.
+        let typed =
+            value.as_f64().filter(|_| value.is_f64()).map_or_else(|| as_typed(value), |number| number.to_string());
         if value.is_object() {
             return Err(bad(format!("{name} must be a plain value.")));
         }

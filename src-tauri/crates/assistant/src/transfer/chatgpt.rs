@@ -7,7 +7,7 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::chat::Chat;
-use super::foreign::{FILES, Foreign, OTHER_BRANCHES, Said, TOOL_USE, path_to, text, time};
+use super::foreign::{FILES, Foreign, OTHER_BRANCHES, OTHER_SENDERS, Said, TOOL_USE, path_to, text, time};
 use super::importer::Importer;
 
 /// These enclose a citation, which points at data that the transcript does not have.
@@ -99,7 +99,8 @@ fn said(message: Message, importer: &mut Importer) -> Option<Said> {
         {
             None
         }
-        _ => Some("System messages and others that ChatGPT does not show"),
+        ("user" | "assistant" | "system", _) => Some("System messages and others that ChatGPT does not show"),
+        _ => Some(OTHER_SENDERS),
     };
     if let Some(reason) = left_out {
         importer.skip(reason);

@@ -7,7 +7,7 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::chat::Chat;
-use super::foreign::{FILES, Foreign, OTHER_BRANCHES, Said, TOOL_USE, path_to, text, time};
+use super::foreign::{FILES, Foreign, OTHER_BRANCHES, OTHER_SENDERS, Said, TOOL_USE, path_to, text, time};
 use super::importer::Importer;
 
 #[derive(Default, Deserialize)]
@@ -86,7 +86,7 @@ fn said(message: Message, model: Option<String>, importer: &mut Importer) -> Opt
         "human" | "user" => true,
         "assistant" => false,
         _ => {
-            importer.skip("Messages from neither you nor the assistant");
+            importer.skip(OTHER_SENDERS);
             return None;
         }
     };

@@ -82,7 +82,8 @@ impl<R: io::BufRead> Reading<'_, '_, R> {
         match self.scanner.peek()? {
             Some(b'[') => self.list(&CONVERSATIONS),
             Some(b'{') => self.object(),
-            _ => Ok(Document::Unknown),
+            Some(_) => Err(self.scanner.broken("expected `[` or `{`").into()),
+            None => Err(io::Error::other("it is empty").into()),
         }
     }
 

@@ -12,6 +12,7 @@ use crate::log::{Event, ModelReply};
 use crate::phrase::shortened;
 
 pub const OTHER_BRANCHES: &str = "Messages that were later edited or regenerated";
+pub const OTHER_SENDERS: &str = "Messages from neither you nor the assistant";
 pub const TOOL_USE: &str = "Tool calls and their results";
 pub const FILES: &str = "Images, audio and files, of which only a mention is kept";
 const TITLE_CHARS: usize = 60;

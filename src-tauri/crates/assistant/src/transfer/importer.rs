@@ -64,7 +64,7 @@ impl<'a> Importer<'a> {
     /// `None`, and a note, if the item does not have this shape.
     pub fn parse<T: DeserializeOwned>(&mut self, json: &[u8]) -> Option<T> {
         let parsed = serde_json::from_slice(json).or_else(|_| serde_json::from_slice(&without_half_characters(json)));
-        parsed.map_err(|error| self.fail(DAMAGED, error)).ok()
+        parsed.map_err(|error| self.fail(DAMAGED, format!("{error} of that item"))).ok()
     }
 
     pub fn store_batch(&mut self) -> Result<()> {

@@ -59,15 +59,16 @@ async fn what_cannot_be_imported_is_refused_with_its_cause() {
     bomb[directory + 24..][..4].copy_from_slice(&4_000_000_000u32.to_le_bytes());
     let manifest =
         json!({ "data_files": [{ "export_url": "https://example.com/x", "filename": "conversations-000.zip" }] });
-    let cases: [(Vec<u8>, &str); 8] = [
+    let cases: [(Vec<u8>, &str); 9] = [
         (manifest.to_string().into(), "Download the conversations zips"),
         (bomb, "would unpack to 4.0 GB"),
         (whole[..whole.len() / 2].into(), "damaged or incomplete"),
         (r#"{"format": "reins", "version": 2, "conversations": []}"#.into(), "update Reins"),
         ("[".repeat(100_000).into(), "cut short"),
         (r#"[{"mapping": tru}]"#.into(), "item 1"),
-        ("<html>".into(), "holds no ChatGPT"),
-        (Vec::new(), "holds no ChatGPT"),
+        ("<html>".into(), "not valid JSON"),
+        ("{}".into(), "holds no ChatGPT"),
+        (Vec::new(), "is empty"),
     ];
     let rig = Rig::new();
     for (bytes, cause) in cases {

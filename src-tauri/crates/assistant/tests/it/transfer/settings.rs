@@ -25,12 +25,13 @@ async fn settings_are_shown_first_and_then_applied_with_their_secrets_kept_apart
     let config = json!({
         "searchBackend": "brave", "apiKey": "sk-hush", "braveApiKey": "hush-too", "baseUrl": url,
         "llmBackend": "openai", "enableWeb": false, "shellNetworkAllowlist": ["example.com"], "model": null,
-        "theme": "dark", "smtpPort": "many", "dangerouslySkipPermissions": true,
+        "shellTimeoutMs": 30000.0, "theme": "dark", "smtpPort": "many", "dangerouslySkipPermissions": true,
     });
     let path = rig.download("config.json", format!("\u{FEFF}{config}"));
     let report = rig.assistant.import(&path, &|_| ()).await.unwrap();
     assert!(!format!("{report:?}").contains("hush"));
     assert_eq!(["theme", "smtpPort", "never switched on"].map(|reason| skipped(&report, reason)), [1; 3]);
+    assert_eq!(report.skipped.len(), 3);
     let diff = report.settings.unwrap();
     let keys: Vec<&str> = diff.changes.iter().map(|change| change.key.as_str()).collect();
     assert_eq!(
