@@ -55,6 +55,11 @@ impl Tx<'_> {
 
     /// Drops the oldest snapshots until the limits hold, sparing those of unfinished actions.
     pub fn prune_snapshots(&self, limits: SnapshotLimits, now: Millis) -> Result<()> {
+        // Ranking a large workspace's snapshots is slow, and there is rarely anything to drop.
+        let expired = self.rows("SELECT 1 FROM snapshots WHERE used < ? LIMIT 1", [now - limits.age], |_| Ok(()))?;
+        if expired.is_empty() && self.snapshot_bytes()? <= limits.bytes {
+            return Ok(());
+        }
         let sql = "DELETE FROM snapshots WHERE hash IN (
                        SELECT hash FROM (SELECT *, sum(size) OVER (ORDER BY used DESC, hash) AS total FROM snapshots) s
                        WHERE (total > ?1 OR used < ?2) AND used < ?3 AND NOT EXISTS (

@@ -149,8 +149,8 @@ impl Command {
     /// `Err` if the command must not start, because undo would cover less than the approval said.
     fn survey_before<'a>(&'a self, disk: Disk<'a>) -> Result<Option<(Baseline<'a>, Survey)>, Box<Outcome>> {
         let Protection::AllBut { unkept } = self.protection else { return Ok(None) };
-        let surveyed = Baseline::load(disk, &self.workspace).and_then(|mut baseline| {
-            let Some(walk) = baseline.walk(1).filter(Walk::fits) else {
+        let surveyed = Baseline::load(disk, &self.workspace).and_then(|(mut baseline, walk)| {
+            let Some(walk) = walk.filter(Walk::fits) else {
                 disk.store.write(|tx| tx.forget_baseline(&self.workspace.to_string_lossy()))?;
                 return Ok(None);
             };

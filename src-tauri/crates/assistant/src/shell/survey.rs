@@ -3,8 +3,10 @@
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::{Duration, SystemTime};
 
+use rayon::prelude::*;
 use reins_sandbox::files::{Entry, EntryKind, Root};
 use reins_store::KnownFile;
 
@@ -32,20 +34,28 @@ impl Walk {
     /// `None` if there is too much to protect. What a command adds is allowed some `slack` over that limit.
     pub fn of(root: &Root, workspace: &Path, slack: usize) -> Option<Self> {
         let mut walk = Self { entries: Vec::new(), unlisted: Vec::new(), started: SystemTime::now() };
-        let mut folders = vec![workspace.to_owned()];
-        while let Some(folder) = folders.pop() {
-            let Ok(entries) = root.list(&folder) else {
-                walk.unlisted.push(folder);
-                continue;
-            };
-            folders
-                .extend(entries.iter().filter(|entry| entry.kind == EntryKind::Folder).map(|entry| entry.path.clone()));
-            walk.entries.extend(entries);
-            if walk.entries.len() > MAX_ENTRIES * slack {
-                return None;
+        let (mut level, seen) = (vec![workspace.to_owned()], AtomicUsize::new(0));
+        let is_within_limit = || seen.load(Ordering::Relaxed) <= MAX_ENTRIES * slack;
+        let list = |folder: &PathBuf| {
+            let entries = root.list(folder).ok()?;
+            seen.fetch_add(entries.len(), Ordering::Relaxed);
+            Some(entries)
+        };
+        while !level.is_empty() {
+            let listings: Vec<_> =
+                level.par_iter().map(|folder| is_within_limit().then(|| list(folder))).collect::<Option<_>>()?;
+            for (folder, listing) in std::mem::take(&mut level).into_iter().zip(listings) {
+                let Some(entries) = listing else {
+                    walk.unlisted.push(folder);
+                    continue;
+                };
+                level.extend(
+                    entries.iter().filter(|entry| entry.kind == EntryKind::Folder).map(|entry| entry.path.clone()),
+                );
+                walk.entries.extend(entries);
             }
         }
-        Some(walk)
+        is_within_limit().then_some(walk)
     }
 
     fn files(&self) -> impl Iterator<Item = &Entry> {
@@ -99,11 +109,15 @@ pub struct Survey {
 }
 
 impl<'a> Baseline<'a> {
-    pub fn load(disk: Disk<'a>, workspace: &'a Path) -> Result<Self> {
+    /// Loads the baseline while walking the workspace.
+    pub fn load(disk: Disk<'a>, workspace: &'a Path) -> Result<(Self, Option<Walk>)> {
         let root = Root::open(workspace, disk.policy)
             .map_err(|error| Problem::new(ProblemCode::Storage, error.to_string()))?;
-        let known = disk.store.read(|tx| tx.baseline(&workspace.to_string_lossy()))?;
-        Ok(Self { disk, root, workspace, known })
+        let (known, walk) = rayon::join(
+            || disk.store.read(|tx| tx.baseline(&workspace.to_string_lossy())),
+            || Walk::of(&root, workspace, 1),
+        );
+        Ok((Self { disk, root, workspace, known: known? }, walk))
     }
 
     pub fn walk(&self, slack: usize) -> Option<Walk> {
@@ -115,7 +129,8 @@ impl<'a> Baseline<'a> {
         let (workspace, name) = (self.workspace, self.workspace.to_string_lossy());
         let is_known =
             |file: &&Entry| self.known.get(key(workspace, &file.path)).is_some_and(|known| known.stamp == stamp(file));
-        let mut unknown: Vec<&Entry> = walk.files().filter(|file| !is_known(file)).collect();
+        let mut unknown: Vec<&Entry> =
+            walk.entries.par_iter().filter(|entry| entry.kind == EntryKind::File && !is_known(entry)).collect();
         let mut room = MAX_KEPT_BYTES;
         while !unknown.is_empty() {
             self.disk.store.write(|tx| {
@@ -138,7 +153,7 @@ impl<'a> Baseline<'a> {
             let mut gone = self.known.extract_if(|path, _| !present.contains(path.as_slice()));
             self.disk.store.write(|tx| gone.try_for_each(|(path, _)| tx.set_baseline(&name, &path, None)))?;
         }
-        let contents = walk.entries.iter().map(|entry| self.content(entry)).collect();
+        let contents = walk.entries.par_iter().map(|entry| self.content(entry)).collect();
         Ok(Survey { walk, contents })
     }
 

@@ -78,6 +78,8 @@ CREATE TABLE snapshots (
     used INTEGER NOT NULL
 ) STRICT, WITHOUT ROWID;
 
+CREATE INDEX snapshots_by_age ON snapshots (used, size);
+
 -- Apart from its row above, so that marking a snapshot as used does not rewrite it.
 CREATE TABLE snapshot_contents (
     hash  TEXT PRIMARY KEY REFERENCES snapshots ON DELETE CASCADE,
