@@ -33,7 +33,7 @@ impl Assistant {
 
     /// Moves a fact from the review list into memory. Returns what to tell the user.
     pub fn accept_fact(&self, id: &str) -> Result<String> {
-        self.core.store.write(|tx| Fact { accepted: true, ..Fact::load(tx, id)? }.save(tx))
+        self.core.store.write(|tx| Fact { accepted: true, imported: false, ..Fact::load(tx, id)? }.save(tx))
     }
 
     pub fn edit_fact(&self, id: &str, edit: &FactEdit) -> Result<()> {
@@ -43,6 +43,7 @@ impl Assistant {
                 fact.reword(text)?;
                 (fact.source, fact.quote, fact.message) = (FactSource::UserAsserted, None, None);
             }
+            fact.imported = false;
             fact.pinned = edit.pinned.unwrap_or(fact.pinned);
             fact.vital = edit.vital.unwrap_or(fact.vital);
             fact.durable = edit.durable.unwrap_or(fact.durable) || fact.view(tx)?.conversation.is_none();

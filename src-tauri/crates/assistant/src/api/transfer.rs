@@ -67,6 +67,11 @@ impl Assistant {
         )
     }
 
+    /// Writes the facts, the review list, the reminders and the jobs as JSON that [`import`](Self::import) reads.
+    pub fn export_memory_to(&self, writer: impl Write) -> Result<()> {
+        transfer::export_memory(&self.core, &mut std::io::BufWriter::new(writer))
+    }
+
     /// A file name with a timestamp.
     pub fn export_name(&self, format: ExportFormat) -> String {
         let extension = if format == ExportFormat::Json { "json" } else { "md" };

@@ -65,6 +65,8 @@ pub struct Fact {
     pub pinned: bool,
     pub vital: bool,
     pub accepted: bool,
+    /// It came from a file, and the user has not touched it since.
+    pub imported: bool,
     /// The fact that this one corrects, once it is accepted.
     pub replaces: Option<String>,
     pub time: Millis,
@@ -95,6 +97,7 @@ impl Fact {
             pinned: false,
             vital: false,
             accepted: true,
+            imported: false,
             replaces: None,
             time: now(),
             terms: Vec::new(),

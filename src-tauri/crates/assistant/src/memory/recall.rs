@@ -3,16 +3,16 @@
 
 use std::collections::{HashMap, HashSet};
 
-use reins_store::Tx;
+use reins_store::{Trust, Tx};
 
 use super::Fact;
 use crate::log::{Branch, Event};
-use crate::{Result, search};
+use crate::{Result, search, untrusted};
 
 /// About 400 tokens: for each message, beside the facts that are always told.
 const BUDGET_BYTES: usize = 1_600;
 
-pub fn recall(tx: &Tx, conversation: &str, branch: &Branch) -> Result<Option<Event>> {
+pub fn recall(tx: &Tx, conversation: &str, branch: &Branch) -> Result<Option<(Event, Trust)>> {
     let facts: Vec<Fact> = Fact::all(tx, Some(conversation))?.into_iter().filter(|fact| fact.accepted).collect();
     if facts.is_empty() {
         return Ok(None);
@@ -46,8 +46,12 @@ pub fn recall(tx: &Tx, conversation: &str, branch: &Branch) -> Result<Option<Eve
 
     let lines: String = chosen.iter().map(|fact| line(fact, told.contains_key(fact.id.as_str()))).collect();
     let facts = chosen.iter().map(|fact| (fact.id.clone(), fact.revision)).collect();
-    Ok((!chosen.is_empty())
-        .then(|| Event::Recalled { facts, text: format!("<memory about=\"the user\">\n{lines}</memory>") }))
+    let (lines, trust) = match chosen.iter().any(|fact| fact.imported) {
+        true => (untrusted::wrap(&lines), Trust::Untrusted),
+        false => (lines, Trust::Trusted),
+    };
+    let text = format!("<memory about=\"the user\">\n{lines}</memory>");
+    Ok((!chosen.is_empty()).then_some((Event::Recalled { facts, text }, trust)))
 }
 
 fn line(fact: &Fact, is_correction: bool) -> String {

@@ -6,7 +6,7 @@ use reins_store::{Conversation, Tx};
 use serde::Serialize;
 
 use super::chat::Chat;
-use super::{FORMAT, SECTIONS, VERSION};
+use super::{FACTS, FORMAT, REMINDERS, SECTIONS, Section, VERSION};
 use crate::core::{self, Core};
 use crate::log::{Branch, encode};
 use crate::view::ExportFormat;
@@ -37,17 +37,23 @@ pub fn export(core: &Core, only: Option<&str>, format: ExportFormat, out: &mut d
                 write!(out, "{}{}", std::mem::replace(&mut separator, "\n"), visible(&text)).map_err(unwritable)
             })?;
         }
-        ExportFormat::Json => {
-            write!(out, r#"{{"format":"{FORMAT}","version":{VERSION}"#).map_err(unwritable)?;
-            for section in SECTIONS {
-                write!(out, r#","{}":["#, section.name).map_err(unwritable)?;
-                (section.export)(core, only, &mut Items { out, separator: "" })?;
-                write!(out, "\n]").map_err(unwritable)?;
-            }
-            writeln!(out, "}}").map_err(unwritable)?;
-        }
+        ExportFormat::Json => return json(core, only, SECTIONS, out),
     }
     out.flush().map_err(unwritable)
+}
+
+pub fn export_memory(core: &Core, out: &mut dyn Write) -> Result<()> {
+    json(core, None, &[FACTS, REMINDERS], out)
+}
+
+fn json(core: &Core, only: Option<&str>, sections: &[Section], out: &mut dyn Write) -> Result<()> {
+    write!(out, r#"{{"format":"{FORMAT}","version":{VERSION}"#).map_err(unwritable)?;
+    for section in sections {
+        write!(out, r#","{}":["#, section.name).map_err(unwritable)?;
+        (section.export)(core, only, &mut Items { out, separator: "" })?;
+        write!(out, "\n]").map_err(unwritable)?;
+    }
+    writeln!(out, "}}").and_then(|()| out.flush()).map_err(unwritable)
 }
 
 pub fn conversations(core: &Core, only: Option<&str>, items: &mut Items) -> Result<()> {

@@ -103,6 +103,11 @@ impl<'a> Importer<'a> {
                 format!("Imported {} in {conversations}", counted(*messages as usize, "message"))
             }
         };
+        for (count, noun) in [(self.report.facts, "fact"), (self.report.reminders, "reminder")] {
+            if count > 0 {
+                summary += &format!("; {}", counted(count as usize, noun));
+            }
+        }
         if *unchanged > 0 {
             summary += &format!("; {} already here", counted(*unchanged as usize, "conversation"));
         }

@@ -8,13 +8,14 @@ mod document;
 mod export;
 mod foreign;
 mod importer;
+mod memory;
 mod mend;
 mod merge;
 mod scan;
 mod source;
 
 use self::export::Items;
-pub use self::export::{export, markdown};
+pub use self::export::{export, export_memory, markdown};
 use self::importer::Importer;
 pub use self::source::{import, settings_in};
 use crate::Result;
@@ -32,6 +33,9 @@ struct Section {
 }
 
 /// Written in this order. A section is stored whole before the next is read.
-const SECTIONS: &[Section] = &[CONVERSATIONS];
+const SECTIONS: &[Section] = &[CONVERSATIONS, FACTS, REMINDERS];
+const FACTS: Section = Section { name: "facts", export: memory::export_facts, import: memory::import_fact };
+const REMINDERS: Section =
+    Section { name: "reminders", export: memory::export_reminders, import: memory::import_reminder };
 const CONVERSATIONS: Section =
     Section { name: "conversations", export: export::conversations, import: importer::conversation };

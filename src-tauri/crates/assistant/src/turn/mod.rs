@@ -147,8 +147,12 @@ impl<'a> Turn<'a> {
             let (tx, id) = (writer.tx, writer.lock.conversation());
             let recalled = recalls.then(|| memory::recall(tx, id, branch)).transpose()?.flatten();
             let context = needs_briefing.then(|| prompt::context(tx, id, branch, zone)).transpose()?;
-            let mut events = is_new_prefix.then_some(Event::Prefix(prefix)).into_iter().chain(recalled).chain(context);
-            events.try_for_each(|event| writer.append(event, Trust::Trusted).map(drop))
+            let [prefix, context] =
+                [is_new_prefix.then_some(Event::Prefix(prefix)), context].map(|it| it.zip(Some(Trust::Trusted)));
+            [prefix, recalled, context]
+                .into_iter()
+                .flatten()
+                .try_for_each(|(event, trust)| writer.append(event, trust).map(drop))
         })
     }
 

@@ -30,6 +30,9 @@ pub struct ImportReport {
     pub extended: u32,
     pub unchanged: u32,
     pub messages: u32,
+    pub facts: u32,
+    /// Jobs among them are paused.
+    pub reminders: u32,
     pub skipped: Vec<Skipped>,
     /// For a settings file, what it would change. Nothing has changed yet.
     pub settings: Option<SettingsDiff>,

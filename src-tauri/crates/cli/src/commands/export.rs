@@ -46,10 +46,7 @@ pub fn conversations(session: &Session, request: Request) -> Result<Exit> {
 
 pub fn memory(session: &Session, file: Option<String>) -> Result<Exit> {
     let name = session.assistant.export_name(ExportFormat::Json).replacen('-', "-memory-", 1);
-    let memory = json!(session.assistant.memory()?);
-    save(session, file, name, ExportFormat::Json, |out| {
-        writeln!(out, "{memory:#}").map_err(|error| io_problem("write the export", &error))
-    })
+    save(session, file, name, ExportFormat::Json, |out| session.assistant.export_memory_to(out))
 }
 
 fn save(

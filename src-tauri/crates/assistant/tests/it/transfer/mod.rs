@@ -2,6 +2,7 @@
 
 mod files;
 mod foreign;
+mod memory;
 mod own;
 mod settings;
 
