@@ -29,13 +29,22 @@ pub async fn pick_import(window: Window) -> Result<Option<String>> {
     Ok(spawn_blocking(|| dialog.blocking_pick_file()).await?.map(|file| file.to_string()))
 }
 
-/// Asks where, and writes one conversation or everything there. Returns the file, unless the user backed out.
+#[derive(serde::Deserialize, specta::Type)]
+#[serde(rename_all = "snake_case")]
+pub enum ExportSubject {
+    Conversation(String),
+    /// Always as JSON.
+    Memory,
+    Everything,
+}
+
+/// Asks where, and writes the export there. Returns the file, unless the user backed out.
 #[tauri::command]
 #[specta::specta]
 pub async fn export_to_file(
     window: Window,
     host: State<'_, Host>,
-    conversation: Option<String>,
+    subject: ExportSubject,
     format: ExportFormat,
 ) -> Result<Option<String>> {
     let name = host.run(async move |assistant| Ok(assistant.export_name(format))).await?;
@@ -49,7 +58,11 @@ pub async fn export_to_file(
         };
         // A failed export leaves the file that it was to replace.
         let mut draft = tempfile::NamedTempFile::new_in(path.parent().unwrap_or(Path::new("."))).map_err(failed)?;
-        assistant.export_to(conversation.as_deref(), format, &mut draft)?;
+        match subject {
+            ExportSubject::Conversation(id) => assistant.export_to(Some(&id), format, &mut draft)?,
+            ExportSubject::Memory => assistant.export_memory_to(&mut draft)?,
+            ExportSubject::Everything => assistant.export_to(None, format, &mut draft)?,
+        }
         draft.persist(&path).map_err(|refusal| failed(refusal.error))?;
         Ok(Some(path.display().to_string()))
     })

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::desktop::{Desktop, eventually};
+use crate::desktop::Desktop;
 use crate::window::{CONTROL, DOWN, ENTER, ESCAPE, Window};
 
 fn import(desktop: &Desktop, window: &Window, content: &Value) {
@@ -10,6 +10,14 @@ fn import(desktop: &Desktop, window: &Window, content: &Value) {
     std::fs::write(&file, content.to_string()).unwrap();
     window.click("A file…");
     desktop.pick_in_file_dialog("Import", &file);
+}
+
+/// Returns what was written.
+pub fn export(desktop: &Desktop, window: &Window, button: &str) -> String {
+    window.click(button);
+    desktop.accept_file_dialog("Export");
+    window.sees("dialog .field .callout", "Saved as ");
+    std::fs::read_to_string(window.text("dialog .field .callout").trim().trim_start_matches("Saved as ")).unwrap()
 }
 
 #[test]
@@ -42,16 +50,7 @@ fn an_import_is_searched_opened_at_a_hit_and_exported() {
     window.sees("dialog", "The settings were changed");
     assert!(std::fs::read_to_string(settings).unwrap().contains("5000"));
 
-    window.click("Export everything as JSON");
-    desktop.accept_file_dialog("Export");
-    let saved = eventually(|| {
-        window
-            .text("dialog")
-            .lines()
-            .find_map(|line| Some(line.strip_prefix("Saved as ")?.to_owned()))
-            .ok_or("not saved".into())
-    });
-    assert!(std::fs::read_to_string(saved).unwrap().contains("custard tarts"));
+    assert!(export(&desktop, &window, "Export everything as JSON").contains("custard tarts"));
     window.keys(ESCAPE);
 
     window.chord(CONTROL, "k");

@@ -10,6 +10,7 @@ use serde_json::json;
 use tokio::runtime::Runtime;
 
 use crate::desktop::{Desktop, Group, eventually};
+use crate::history::export;
 use crate::window::{ENTER, ESCAPE};
 
 #[test]
@@ -59,6 +60,11 @@ fn facts_are_traced_curated_and_kept_out_of_a_private_conversation() {
     window.sees("dialog", "Memory is off");
     window.click("“I am allergic to peanuts”");
     window.sees(".found", "so leave them out");
+
+    window.click("Export and import");
+    let exported = export(&desktop, &window, "Export memory as JSON");
+    assert!(exported.contains("I live in Braga") && !exported.contains("Noted."), "{exported}");
+    window.shot("export");
 }
 
 fn answer_quit_warning(desktop: &Desktop, key: &str) {

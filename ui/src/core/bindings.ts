@@ -7,8 +7,8 @@ import * as __TAURI_EVENT from "@tauri-apps/api/event";
 export const commands = {
 	pickFolder: (start: string) => __TAURI_INVOKE<string | null>("pick_folder", { start }),
 	pickImport: () => __TAURI_INVOKE<string | null>("pick_import"),
-	/**  Asks where, and writes one conversation or everything there. Returns the file, unless the user backed out. */
-	exportToFile: (conversation: string | null, format: ExportFormat) => __TAURI_INVOKE<string | null>("export_to_file", { conversation, format }),
+	/**  Asks where, and writes the export there. Returns the file, unless the user backed out. */
+	exportToFile: (subject: ExportSubject, format: ExportFormat) => __TAURI_INVOKE<string | null>("export_to_file", { subject, format }),
 	launchesAtLogin: () => __TAURI_INVOKE<boolean>("launches_at_login"),
 	setLaunchAtLogin: (on: boolean) => __TAURI_INVOKE<null>("set_launch_at_login", { on }),
 	conversations: (limit: number) => __TAURI_INVOKE<ConversationSummary[]>("conversations", { limit }),
@@ -269,6 +269,10 @@ export type ExportFormat =
 /**  Every branch and the journal, for importing. */
 "json";
 
+export type ExportSubject = { conversation: string } | 
+/**  Always as JSON. */
+"memory" | "everything";
+
 export type Fact = {
 	label: string,
 	value: string,
@@ -369,6 +373,9 @@ export type ImportReport = {
 	extended: number,
 	unchanged: number,
 	messages: number,
+	facts: number,
+	/**  Jobs among them are paused. */
+	reminders: number,
 	skipped: Skipped[],
 	/**  For a settings file, what it would change. Nothing has changed yet. */
 	settings: SettingsDiff | null,

@@ -55,7 +55,7 @@ function Options() {
       <div className="field">
         <div className="field-name">
           Take it with you
-          <p className="hint">Export what Reins keeps, or import from elsewhere.</p>
+          <p className="hint">Export your facts, reminders and jobs, or import them. Imported jobs are paused.</p>
         </div>
         <Button onClick={() => openPanel({ name: "transfer" })}>Export or import…</Button>
       </div>

@@ -1,5 +1,5 @@
 import { useState } from "react";
-import { commands, type ExportFormat } from "../core/bindings";
+import { commands, type ExportFormat, type ExportSubject } from "../core/bindings";
 import { useTask } from "../core/useTask";
 import { Button } from "../parts/Button";
 import { Callout, Failure } from "../parts/Callout";
@@ -27,8 +27,9 @@ export function Transfer() {
     <Dialog title="Export and import" className="transfer" onClose={close}>
       <div className="dialog-body">
         <div>
-          {open && <Export conversation={open} name="this conversation" help="Markdown is for reading." />}
-          <Export conversation={null} name="everything" help="JSON can be imported again. Saved keys are left out." />
+          {open && <Export subject={{ conversation: open }} name="this conversation" help="Markdown is for reading." />}
+          <Export subject="memory" name="memory" help="Facts, reminders and jobs." />
+          <Export subject="everything" name="everything" help="JSON can be imported again. Saved keys are left out." />
           <div className="field">
             <div className="field-name">
               Import
@@ -50,7 +51,7 @@ export function Transfer() {
   );
 }
 
-function Export({ conversation, name, help }: { conversation: string | null; name: string; help: string }) {
+function Export({ subject, name, help }: { subject: ExportSubject; name: string; help: string }) {
   const [saved, setSaved] = useState<string | null>(null);
   const { isBusy, problem, run } = useTask();
   return (
@@ -60,12 +61,12 @@ function Export({ conversation, name, help }: { conversation: string | null; nam
         <p className="hint">{help}</p>
       </div>
       <div className="row">
-        {FORMATS.map(([format, label]) => (
+        {FORMATS.filter(([format]) => subject !== "memory" || format === "json").map(([format, label]) => (
           <Button
             key={format}
             aria-label={`Export ${name} as ${label}`}
             disabled={isBusy}
-            onClick={() => run(() => commands.exportToFile(conversation, format).then(setSaved))}
+            onClick={() => run(() => commands.exportToFile(subject, format).then(setSaved))}
           >
             {label}
           </Button>
