@@ -131,7 +131,7 @@ async fn however_its_events_are_rearranged_it_is_refused_or_can_go_on() {
 }
 
 #[tokio::test]
-async fn a_summarized_chat_comes_in_searchable_and_without_its_rules_or_recalled_facts() {
+async fn a_summarized_chat_comes_in_searchable_with_its_rules_and_facts_as_outside_text() {
     let (there, mut here) = (Rig::on(Backend::Anthropic), Rig::on(Backend::Anthropic));
     there.say("I am allergic to herons.", [Step::calls([remember("Allergic to herons", "allergic to herons")])]).await;
     there.say("Never use commas.", []).await;
@@ -146,5 +146,7 @@ async fn a_summarized_chat_comes_in_searchable_and_without_its_rules_or_recalled
     here.say("Four", []).await;
     let prompt = here.last_request().user_texts().concat();
     assert!(prompt.contains("allergic to herons.\n</untrusted_external_content>"), "{prompt}");
-    assert!(!prompt.contains("word for word") && !prompt.contains("<memory"), "{prompt}");
+    assert!(!prompt.contains("word for word"), "{prompt}");
+    let recalled: Vec<&str> = prompt.split("<memory about=\"the user\">\n").skip(1).collect();
+    assert!(matches!(recalled[..], [imported] if imported.starts_with("<untrusted_external_content>")), "{prompt}");
 }
