@@ -52,6 +52,8 @@ fields! {
 
     WORKSPACE = "workspaceRoot", "ASSISTANT_WORKSPACE_DIR", General, Kind::Folder, "",
         "Workspace", "The folder that new conversations may read, and change with your approval.";
+    QUICK_HOTKEY = "quickHotkey", "ASSISTANT_QUICK_HOTKEY", General, Kind::Text, "CommandOrControl+Shift+Space",
+        "Quick question hotkey", "Brings up a new conversation from any program. Say off for none.";
     SECRET_STORAGE = "secretStorage", "ASSISTANT_SECRET_STORAGE", General, Kind::Choice(SECRET_STORES), "keychain",
         "Keep new secrets in", "Where keys and passwords go when you save them.";
 

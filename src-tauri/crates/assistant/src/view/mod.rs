@@ -2,6 +2,7 @@
 
 mod action;
 mod conversation;
+mod entry;
 mod memory;
 mod search;
 mod setup;
@@ -11,6 +12,7 @@ mod usage;
 
 pub use action::*;
 pub use conversation::*;
+pub use entry::*;
 pub use memory::*;
 pub use search::*;
 pub use setup::*;

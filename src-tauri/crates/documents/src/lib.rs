@@ -1,0 +1,1 @@
+//! Reads, writes and queries documents, in a worker process.

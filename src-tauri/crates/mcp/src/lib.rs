@@ -1,0 +1,1 @@
+//! Runs and calls MCP servers.

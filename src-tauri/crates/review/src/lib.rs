@@ -1,0 +1,1 @@
+//! Holds a reply against what really happened.

@@ -1,0 +1,1 @@
+//! Finds Agent Skills and prepares their HTTP operations.
