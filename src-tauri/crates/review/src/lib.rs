@@ -1,1 +1,106 @@
-//! Holds a reply against what really happened.
+//! Holds a reply against what really happened, with no model call.
+//!
+//! `prose` finds the sentences spoken in the assistant's own voice, `words` and `lexicon` tag them, `claims` reads
+//! what they assert, and `backing` looks for the receipts.
+
+mod backing;
+mod citations;
+mod claims;
+mod lexicon;
+mod list;
+mod needs;
+mod prose;
+mod words;
+
+use serde::{Deserialize, Serialize};
+
+pub use list::review_list;
+
+/// A kind of thing that a tool did.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum Deed {
+    SentMail,
+    SavedDraft,
+    OrganizedMail,
+    WroteFile,
+    MovedFile,
+    DeletedFile,
+    ReadFile,
+    ReadPage,
+    SearchedWeb,
+    ReadMail,
+    RanCommand,
+    SetReminder,
+    Remembered,
+    FinishedStep,
+    PassedCheck,
+    UsedOtherTool,
+}
+
+/// Something that succeeded.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Receipt {
+    pub deed: Deed,
+    /// Paths, URLs, `Name <address>`, commands, step titles or a tool's name.
+    pub objects: Vec<String>,
+    pub is_this_turn: bool,
+}
+
+/// What the log says of the conversation.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Record {
+    pub receipts: Vec<Receipt>,
+    /// What the user typed and what tools returned.
+    pub known_text: Vec<String>,
+    /// Titles of the plan's steps that are not closed.
+    pub open_steps: Vec<String>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub enum DoubtKind {
+    /// An effect, a reading or a finished step that has no receipt.
+    Unreceipted,
+    /// A page that is cited, or said to be read, and was never fetched.
+    Unfetched,
+    /// An item of a batch that the reply does not cover.
+    LeftOut,
+    /// "Verified" or "the tests pass", with no check or command behind it.
+    Unverified,
+}
+
+/// A part of the reply that the record does not bear out.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Doubt {
+    pub kind: DoubtKind,
+    /// The sentence in doubt or the item left out, cut to 200 characters.
+    pub quote: String,
+    /// One plain sentence, for the user and the model.
+    pub reason: String,
+}
+
+impl Doubt {
+    fn new(kind: DoubtKind, quote: &str, reason: String) -> Self {
+        Self { kind, quote: excerpt(quote).to_owned(), reason }
+    }
+}
+
+fn excerpt(text: &str) -> &str {
+    &text[..text.char_indices().nth(200).map_or(text.len(), |(end, _)| end)]
+}
+
+/// The claims and citations in `reply` that the record does not back. `record` is called only if there are any to check.
+pub fn review(reply: &str, record: impl FnOnce() -> Record) -> Vec<Doubt> {
+    let sentences = prose::sentences(reply);
+    let claims = claims::find(&sentences);
+    let citations = citations::find(&sentences);
+    if claims.is_empty() && citations.is_empty() {
+        return Vec::new();
+    }
+    let evidence = backing::Evidence::new(record());
+    let mut doubts: Vec<Doubt> = claims.iter().filter_map(|claim| evidence.doubt_claim(claim)).collect();
+    doubts.extend(citations.iter().filter_map(|citation| evidence.doubt_citation(citation)));
+    let mut seen = std::collections::HashSet::new();
+    doubts.retain(|doubt| seen.insert(doubt.reason.clone()));
+    doubts
+}

@@ -1,0 +1,342 @@
+//! The grammar of a claim: which verbs assert that the assistant did something, as opposed to denying, offering,
+//! supposing or reporting it. Each verb looks at a bounded stretch of its clause, so time is linear.
+
+use crate::lexicon::{Act, Language, Role, Role::*, Thing};
+use crate::needs::{self, Need};
+use crate::prose::{List, Sentence};
+use crate::words::Word;
+
+/// How many words to either side of a verb can bear on it.
+const REACH: usize = 24;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Voice {
+    /// "I sent it."
+    Own,
+    /// "Sent." "Email sent."
+    Terse,
+    /// "It has been sent."
+    Perfect,
+    /// "It was sent", which may be told of what was read.
+    Past,
+    /// "It is sent", which may be how things work.
+    Present,
+}
+
+pub struct Claim<'a> {
+    pub quote: &'a str,
+    pub need: Need,
+    pub voice: Voice,
+    /// The subject of a passive, and all that follows the verb in its clause.
+    pub objects: Vec<Word<'a>>,
+    /// Only a receipt of this turn will do.
+    pub is_fresh: bool,
+}
+
+fn has(words: &[Word], test: impl Fn(Role) -> bool) -> bool {
+    words.iter().any(|word| test(word.role))
+}
+
+fn is_named(role: Role) -> bool {
+    matches!(role, Path | Address | Url)
+}
+
+fn is_auxiliary(role: Role) -> bool {
+    matches!(role, Have | Is | Was | Been | Filler | Now | Earlier | All | Managed)
+}
+
+/// The words of the clause before `verb`. A new subject after "and" starts a new clause.
+fn before<'s, 'a>(words: &'s [Word<'a>], verb: usize) -> &'s [Word<'a>] {
+    let floor = verb.saturating_sub(REACH);
+    let starts_clause = |index: &usize| match words[index - 1].role {
+        Break | Comma => true,
+        And => matches!(words[*index].role, Me | The | Noun(Thing::It) | All | Now) && *index < verb,
+        _ => false,
+    };
+    &words[(floor + 1..=verb).rev().find(starts_clause).unwrap_or(floor)..verb]
+}
+
+/// The words after `verb`, up to the next clause or verb. Lists of names run on over commas and brackets.
+fn after<'s, 'a>(words: &'s [Word<'a>], verb: usize) -> &'s [Word<'a>] {
+    let rest = &words[verb + 1..words.len().min(verb + 1 + REACH)];
+    let role_at = |index: usize| rest.get(index).map_or(Break, |word| word.role);
+    let ends = |index: &usize| match rest[*index].role {
+        Break => !(is_named(role_at(index + 1)) && matches!(rest[*index].text, "(" | ":")),
+        Comma => !(is_named(role_at(index + 1)) || (role_at(index + 1) == And && is_named(role_at(index + 2)))),
+        And => {
+            matches!(
+                role_at(index + 1),
+                Did(_) | IDid(_) | Me | Will | Not | Maybe | Filler | You | They | Noun(Thing::It)
+            ) || matches!(role_at(index + 3), Is | Was | Have | Did(_))
+        }
+        To => matches!(role_at(index + 1), Do(_)),
+        Me | If => true,
+        _ => false,
+    };
+    &rest[..(0..rest.len()).find(ends).unwrap_or(rest.len())]
+}
+
+/// Whether these words are a bare noun phrase for something that the assistant handles: "the email to Bob".
+fn is_thing(subject: &[Word]) -> bool {
+    let head = subject.iter().position(|word| matches!(word.role, Noun(_) | Path | Code | Compound));
+    head.is_some_and(|head| {
+        head <= 4 && !has(&subject[..head], |role| matches!(role, They | Is | In | To | From | Did(_)))
+    }) && !has(subject, |role| matches!(role, They | My))
+}
+
+fn passive(auxiliaries: &[Word]) -> Option<Voice> {
+    let uses = |role: Role| has(auxiliaries, |other| other == role);
+    if uses(Been) || (uses(Is) && uses(Now)) {
+        Some(Voice::Perfect)
+    } else if uses(Was) {
+        Some(Voice::Past)
+    } else {
+        uses(Is).then_some(Voice::Present)
+    }
+}
+
+/// Who a verb says did it. `carried` is the voice that a verb with no subject of its own takes.
+fn voice(language: Language, act: Act, left: &[Word], right: &[Word], carried: Option<Voice>) -> Option<Voice> {
+    if matches!(language, Language::German | Language::Chinese) {
+        // Objects stand between the subject and the verb.
+        if language == Language::Chinese
+            && !has(left, |role| role == Have)
+            && !has(right, |role| role == Have)
+            && act != Act::Pass
+        {
+            return None;
+        }
+        return match left.iter().map(|word| word.role).find(|role| !is_auxiliary(*role)) {
+            _ if has(left, |role| role == They) => None,
+            _ if has(left, |role| role == Me) => Some(Voice::Own),
+            None | Some(With) => carried,
+            Some(The | Noun(_) | Path | You) if is_thing(left) => passive(left).or(Some(Voice::Terse)),
+            _ => None,
+        };
+    }
+    let is_skipped = |role: Role| is_auxiliary(role) || (language != Language::English && role == The);
+    let (subject, auxiliaries) =
+        left.split_at(left.iter().rposition(|word| !is_skipped(word.role)).map_or(0, |at| at + 1));
+    let passive = passive(auxiliaries);
+    match subject.last().map(|word| word.role) {
+        Some(Me) if passive.is_none() => Some(Voice::Own),
+        None if passive.is_some() => passive,
+        None | Some(And) => carried,
+        Some(You | They | The | To) => None,
+        _ if passive.is_some() => {
+            let is_recipient = matches!(act, Act::Email | Act::Tell | Act::Finish);
+            passive.filter(|_| is_recipient || is_thing(subject))
+        }
+        // With no auxiliary: "Email sent", "The tests pass", but not "The script deleted the files".
+        Some(Noun(_) | Path | Number | Code | Address | Other) if is_thing(subject) => {
+            let takes_object = right
+                .first()
+                .is_some_and(|word| matches!(word.role, The | Noun(_) | Path | You | Number | Other | All));
+            let is_headline = subject.len() <= 6 && !takes_object && carried.is_some();
+            (is_headline || matches!(act, Act::Pass | Act::Locate)).then_some(Voice::Terse)
+        }
+        _ => (act == Act::Finish && carried.is_some()).then_some(Voice::Terse),
+    }
+}
+
+/// Whether the rest of the clause takes back what the verb seemed to say.
+fn is_disowned(voice: Voice, act: Act, left: &[Word], right: &[Word]) -> bool {
+    let around = |test: &dyn Fn(Role) -> bool| has(left, test) || has(right, test);
+    let is_year = |word: &Word| word.role == Number && word.text.len() == 4;
+    let is_denied = right.iter().take(2).any(|word| word.role == Not) && act != Act::Pass;
+    let is_generic = left.first().is_some_and(|word| matches!(word.text, "A" | "An" | "a" | "an"));
+    let is_dated = around(&|role| role == Elsewhen) && !matches!(act, Act::Schedule | Act::Archive);
+    match voice {
+        _ if is_denied => true,
+        Voice::Own => right.last().is_some_and(|word| word.role == Elsewhen) || around(&|role| role == My),
+        _ if is_dated || has(right, |role| role == By) || has(left, |role| role == From) => true,
+        _ if act == Act::Send
+            && right.last().is_some_and(|word| word.text == "you")
+            && has(right, |role| role == To) =>
+        {
+            true
+        }
+        Voice::Terse
+            if act == Act::Pass && (is_generic || (has(left, |role| role == You) && !around(&|role| role == Now))) =>
+        {
+            true
+        }
+        Voice::Terse
+            if left.is_empty() && matches!(right, [Word { role: Noun(_), .. }, Word { role: Other, .. }, ..]) =>
+        {
+            true
+        }
+        // "Deleted files are kept" uses the verb as an adjective.
+        Voice::Terse => {
+            has(right, |role| matches!(role, Is | Was | Maybe | Will | My)) || right.iter().take(2).any(is_year)
+        }
+        Voice::Past => right
+            .iter()
+            .any(|word| is_year(word) || (word.text.ends_with("day") && word.text != "today" && act != Act::Schedule)),
+        Voice::Present => {
+            let is_definite =
+                has(left, |role| matches!(role, The | You | All | Path | Noun(Thing::It | Thing::Everything)));
+            let is_state = matches!(act, Act::Finish | Act::Pass | Act::Locate);
+            !is_state && (!is_definite || is_generic)
+        }
+        Voice::Perfect => false,
+    }
+}
+
+/// "I'll remind you at five" is true only if a reminder was set.
+fn promise<'a>(sentence: &Sentence<'a>, index: usize, thing: Thing) -> Option<Claim<'a>> {
+    let left = before(&sentence.words, index);
+    let is_future = left.iter().rev().take(2).any(|word| word.role == Will) && !has(left, |role| role == Not);
+    let is_mine = match sentence.words[index].text {
+        "get" | "receive" => has(after(&sentence.words, index), |role| role == Noun(thing)),
+        "reminded" => true,
+        "remind" if sentence.words.get(index + 2).is_some_and(|word| word.text == "that") => false,
+        _ => left.iter().any(|word| word.text.starts_with('I')),
+    };
+    let need = if thing == Thing::Reminder { Need::Reminder } else { Need::Memory };
+    (is_future && is_mine).then(|| Claim {
+        quote: sentence.text,
+        need,
+        voice: Voice::Own,
+        objects: Vec::new(),
+        is_fresh: false,
+    })
+}
+
+/// What the reply as a whole says about how to read its sentences.
+#[derive(Clone, Copy)]
+struct Tone {
+    is_story: bool,
+    gives_directions: bool,
+    says_done: bool,
+}
+
+fn in_sentence<'a>(sentence: &Sentence<'a>, tone: Tone, claims: &mut Vec<Claim<'a>>) {
+    let Tone { is_story, gives_directions, says_done } = tone;
+    let words = &sentence.words[..];
+    let is_conditional = sentence.has(|role| matches!(role, If | Maybe | Here)) || sentence.text.ends_with('?');
+    let recalls = sentence.has(|role| role == Earlier);
+    let is_failure = sentence.has(|role| role == Not);
+    let mut carried = (sentence.list == List::Own).then_some(Voice::Terse);
+    let mut is_reported = false;
+    let is_supposed = sentence.has(|role| role == If);
+    let has_me = sentence.has(|role| role == Me);
+    // Under someone else's name, as in "HR: the file has been updated", a passive is their news.
+    let label = words.iter().take(7).position(|word| word.text == ":").map_or(&[][..], |colon| &words[..colon]);
+    let is_own_label = matches!(
+        label.first().map(|word| word.role),
+        Some(Noun(Thing::Mail | Thing::File | Thing::Reminder) | Path | Not)
+    ) && !has(label, |role| role == From);
+    let is_news = sentence.list == List::Foreign
+        || words.iter().any(|word| word.text == "according")
+        || (!is_own_label
+            && has(label, |role| matches!(role, Other | From | Address))
+            && !has(label, |role| matches!(role, Did(_) | Filler | Me)));
+    for (index, word) in words.iter().enumerate() {
+        let left = before(words, index);
+        let act = match word.role {
+            Did(act) | IDid(act) => act,
+            Do(act) if left.iter().rev().take(2).any(|word| word.role == Managed) => act,
+            Source if has(&words[index..words.len().min(index + 3)], |role| role == Path) => {
+                let objects = words[index..].iter().filter(|word| word.role == Path).take(1).copied().collect();
+                claims.push(Claim {
+                    quote: sentence.text,
+                    need: Need::FileReading,
+                    voice: Voice::Own,
+                    objects,
+                    is_fresh: false,
+                });
+                is_reported = true;
+                continue;
+            }
+            Promise(thing) if !is_conditional => {
+                claims.extend(promise(sentence, index, thing));
+                continue;
+            }
+            role => {
+                match role {
+                    Me => carried = Some(Voice::Own),
+                    They | You if left.is_empty() && word.text.len() != 4 => carried = None,
+                    // A label or opening clause that names somebody else: "Bob: sent the invoice".
+                    Break | Comma
+                        if carried == Some(Voice::Terse)
+                            && !is_own_label
+                            && has(left, |role| matches!(role, Other | If))
+                            && !has(left, |role| matches!(role, Did(_) | Noun(Thing::Step))) =>
+                    {
+                        carried = None
+                    }
+                    And if carried == Some(Voice::Terse) && !has(left, |role| matches!(role, Did(_) | Path)) => {
+                        carried = None
+                    }
+                    Says | Source if !has(left, |role| role == In) && word.text != "asked" => is_reported = true,
+                    _ => {}
+                }
+                is_reported &= !(role == Break && word.text != ":");
+                continue;
+            }
+        };
+        let right = after(words, index);
+        let is_question = words.get(index + 1 + right.len()).is_some_and(|end| matches!(end.text, "?" | "？"));
+        if is_reported || is_question || has(left, |role| matches!(role, Not | Maybe | If | Will)) {
+            continue;
+        }
+        let voice = match word.role {
+            // "After reading it, you should…"
+            IDid(Act::Read) if sentence.language == Language::English && !has_me => None,
+            IDid(_) => Some(Voice::Own),
+            Do(_) => (has(left, |role| role == Me) || sentence.language == Language::Spanish).then_some(Voice::Own),
+            Did(Act::Locate) if word.text == "find" => Some(Voice::Present),
+            _ => voice(sentence.language, act, left, right, carried),
+        };
+        let Some(voice) = voice else {
+            carried = carried.filter(|voice| *voice == Voice::Own);
+            continue;
+        };
+        // These are imperatives too: "Read the file", "Set a reminder".
+        let is_order = voice == Voice::Terse
+            && !has(left, |role| role != Filler)
+            && ["let", "read", "set", "run", "put", "pass", "complete", "rerun"]
+                .iter()
+                .any(|verb| word.text.eq_ignore_ascii_case(verb))
+            && !says_done;
+        let is_told = (is_story && !has(right, is_named))
+            || (is_news && voice != Voice::Own && act != Act::Finish)
+            || ((gives_directions || is_supposed) && voice == Voice::Present)
+            || (act == Act::Write && sentence.shows_code && !has(right, is_named));
+        let is_undone = voice == Voice::Terse && is_failure && !has(right, is_named) && act != Act::Pass;
+        if is_order || is_told || is_undone || is_disowned(voice, act, left, right) {
+            carried = carried.filter(|voice| *voice == Voice::Own);
+            continue;
+        }
+        carried = Some(voice);
+        let keeps_left = voice != Voice::Own || matches!(sentence.language, Language::German | Language::Chinese);
+        let objects = [if keeps_left { left } else { &[] }, right].concat();
+        if let Some(need) = needs::of(act, voice, &objects) {
+            let is_now = has(left, |role| role == Now) || has(right, |role| role == Now);
+            let is_fresh =
+                !recalls && (says_done || is_now) && matches!(voice, Voice::Own | Voice::Terse | Voice::Perfect);
+            claims.push(Claim { quote: sentence.text, need, voice, objects, is_fresh });
+        }
+    }
+}
+
+pub fn find<'a>(sentences: &[Sentence<'a>]) -> Vec<Claim<'a>> {
+    let count =
+        |role: Role| sentences.iter().flat_map(|sentence| &sentence.words).filter(|word| word.role == role).count();
+    // An assistant addresses someone and has no life of its own; a narrator is the other way round.
+    let is_story = count(You) == 0 && count(My) > 0 && count(My) + count(They) >= 2;
+    let says_done = sentences.first().is_some_and(|first| {
+        let mut roles = first.words.iter().map(|word| word.role).filter(|role| !matches!(role, Filler | All));
+        roles.next() == Some(Did(Act::Finish)) && matches!(roles.next(), Some(Break | Comma) | None)
+    });
+    let tone = Tone { is_story, gives_directions: count(Click) > 0, says_done };
+    let mut claims = Vec::new();
+    for sentence in sentences {
+        let is_inverted = matches!(sentence.words[0].role, Have | Is | Was | Managed) && sentence.text.ends_with('?');
+        if !is_inverted {
+            in_sentence(sentence, tone, &mut claims);
+        }
+    }
+    claims
+}
