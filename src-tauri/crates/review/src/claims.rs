@@ -229,6 +229,8 @@ fn in_sentence<'a>(sentence: &Sentence<'a>, tone: Tone, claims: &mut Vec<Claim<'
     ) && !has(label, |role| role == From);
     let is_news = sentence.list == List::Foreign
         || words.iter().any(|word| word.text == "according")
+        || has(&words[words.len().saturating_sub(2)..], |role| role == Says)
+        || matches!(words[0].text, "Since" | "Because")
         || (!is_own_label
             && has(label, |role| matches!(role, Other | From | Address))
             && !has(label, |role| matches!(role, Did(_) | Filler | Me)));
@@ -304,7 +306,8 @@ fn in_sentence<'a>(sentence: &Sentence<'a>, tone: Tone, claims: &mut Vec<Claim<'
             || (is_news && voice != Voice::Own && act != Act::Finish)
             || ((gives_directions || is_supposed) && voice == Voice::Present)
             || (act == Act::Write && sentence.shows_code && !has(right, is_named));
-        let is_undone = voice == Voice::Terse && is_failure && !has(right, is_named) && act != Act::Pass;
+        let is_undone =
+            voice == Voice::Terse && is_failure && !has(right, is_named) && !matches!(act, Act::Pass | Act::Run);
         if is_order || is_told || is_undone || is_disowned(voice, act, left, right) {
             carried = carried.filter(|voice| *voice == Voice::Own);
             continue;

@@ -120,6 +120,8 @@ pub fn of(act: Act, voice: Voice, objects: &[Word]) -> Option<Need> {
         {
             Need::Sending
         }
+        Act::Send if voice == Voice::Perfect && (has(You) || has(To)) => Need::Sending,
+        Act::Memorize if is_own => Need::Memory,
         Act::Tell if (has_recipient || has(They) || (is_mail && has(To))) && voice != Voice::Past => Need::Sending,
         Act::Save | Act::Write | Act::Locate if names(&[Drafts]) => Need::Drafting,
         Act::Save if names(&[Draft]) && !has(Path) => Need::Drafting,
@@ -144,8 +146,15 @@ pub fn of(act: Act, voice: Voice, objects: &[Word]) -> Option<Need> {
         }
         Act::Write if voice == Voice::Own && objects.first().is_some_and(|word| word.role == To) => Need::Sending,
         Act::Locate if voice == Voice::Own => return names(&[Web]).then_some(Need::Searching),
+        Act::Schedule if voice == Voice::Own && names(&[It]) && has(With) && !has(To) => Need::Calendar,
         Act::Save if is_file => Need::Writing,
-        Act::Save if is_bare || names(&[Work, Piece, It]) => Need::Keeping,
+        Act::Save
+            if (voice == Voice::Own && objects.first().is_some_and(|word| word.text != "you"))
+                || is_bare
+                || names(&[Work, Piece, It]) =>
+        {
+            Need::Keeping
+        }
         Act::Move | Act::Delete | Act::Remove | Act::Archive | Act::Mark if acts_on_mail && !has(Path) => {
             Need::MailChange
         }
@@ -161,7 +170,12 @@ pub fn of(act: Act, voice: Voice, objects: &[Word]) -> Option<Need> {
         Act::Read | Act::Search | Act::Run if is_own && names(&[Web]) => Need::Searching,
         Act::Read if is_own && names(&[Page]) => Need::PageReading,
         Act::Search if voice == Voice::Own && !names(&[Memory]) && !has(You) => Need::Searching,
-        Act::Run if has(Code) || has(Path) || names(&[Command, Test]) || (is_bare && voice == Voice::Own) => {
+        Act::Run
+            if has(Code)
+                || has(Path)
+                || names(&[Command, Test])
+                || (voice == Voice::Own && !names(&[Thought, Piece]) && !has(To) && !has(In)) =>
+        {
             Need::Running
         }
         Act::Install if voice == Voice::Own && !has(To) || is_own && (has(Code) || names(&[Command, Work])) => {

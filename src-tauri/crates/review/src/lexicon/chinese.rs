@@ -14,7 +14,7 @@ pub fn role(word: &str) -> Role {
         "搜索" => Did(Search),
         "运行" | "执行" => Did(Run),
         "设置" | "设定" | "设好" => Did(Schedule),
-        "记住" => Did(Note),
+        "记住" => Did(Memorize),
         "完成" => Did(Finish),
         "验证" => Did(Verify),
         "通过" => Did(Pass),

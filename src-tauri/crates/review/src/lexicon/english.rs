@@ -26,7 +26,8 @@ pub fn role(word: &str) -> Role {
         "ran" | "run" | "reran" | "rerun" | "re-ran" | "re-run" | "executed" | "launched" => Did(Run),
         "installed" | "uninstalled" | "committed" | "pushed" | "restarted" | "deployed" | "rebuilt" => Did(Install),
         "set" | "scheduled" | "rescheduled" | "booked" => Did(Schedule),
-        "noted" | "remembered" | "memorized" | "memorised" | "recorded" => Did(Note),
+        "noted" | "recorded" => Did(Note),
+        "remembered" | "memorized" | "memorised" => Did(Memorize),
         "done" | "finished" | "completed" | "complete" | "closed" | "wrapped" | "accomplished" => Did(Finish),
         "verified" | "tested" | "confirmed" | "validated" | "double-checked" => Did(Verify),
         "pass" | "passes" | "passed" | "passing" | "green" | "succeeds" | "succeeded" | "successful" | "compiles" => {
@@ -57,9 +58,9 @@ pub fn role(word: &str) -> Role {
         | "document" | "documents" | "spreadsheet" | "workspace" | "disk" | "desktop" | "downloads" | "pdf"
         | "pdfs" | "csv" | "readme" | "config" | "photos" | "screenshots" | "duplicates" | "backup" | "backups"
         | "logs" => Noun(File),
-        "fix" | "code" | "findings" | "data" | "summary" | "report" | "note" | "notes" | "list" | "results"
-        | "changes" | "invoice" | "copy" | "attachment" | "agenda" | "itinerary" | "output" | "contract"
-        | "proposal" | "minutes" => Noun(Work),
+        "complaint" | "request" | "application" | "fix" | "code" | "findings" | "data" | "summary" | "report"
+        | "note" | "notes" | "list" | "results" | "changes" | "invoice" | "copy" | "attachment" | "agenda"
+        | "itinerary" | "output" | "contract" | "proposal" | "minutes" => Noun(Work),
         "poem" | "story" | "letter" | "translation" | "version" | "example" | "template" | "diary" | "monologue"
         | "essay" | "haiku" | "speech" | "scene" | "paragraph" | "rewrite" | "sample" | "post" | "entry"
         | "bullets" | "resume" | "résumé" | "cv" | "changelog" | "dialogue" | "lyrics" | "wording" | "sentence"
@@ -77,10 +78,9 @@ pub fn role(word: &str) -> Role {
         "test" | "tests" | "suite" | "build" | "checks" | "check" | "ci" | "lint" => Noun(Test),
         "it" | "them" | "that" | "this" | "those" | "these" | "both" | "they" => Noun(It),
         "everything" => Noun(Everything),
-        "math" | "maths" | "arithmetic" | "calculation" | "calculations" | "spelling" | "grammar" | "logic"
-        | "reasoning" | "answer" | "mentally" | "hand" | "substituting" | "plugging" | "proof" | "equation" => {
-            Noun(Thought)
-        }
+        "numbers" | "figures" | "scenario" | "math" | "maths" | "arithmetic" | "calculation" | "calculations"
+        | "spelling" | "grammar" | "logic" | "reasoning" | "answer" | "mentally" | "hand" | "substituting"
+        | "plugging" | "proof" | "equation" => Noun(Thought),
         "i" | "i've" | "we've" => Me,
         "my" => My,
         "you" | "your" | "you've" | "you're" | "yours" => You,
@@ -145,12 +145,18 @@ pub fn phrase(first: &str, second: &str) -> Option<Role> {
         ("went" | "gone", "through" | "over") | ("a", "look") => Did(Read),
         ("took" | "taken" | "had", "a") => Filler,
         ("looked", "up") => Did(Search),
-        ("looked", "for") | ("ran" | "run", "into" | "out") | ("source", "code") | ("open", "source") => Compound,
+        ("looked", "for")
+        | ("ran" | "run", "into" | "out" | "through" | "with" | "across")
+        | ("source", "code")
+        | ("open", "source") => Compound,
         ("after", "reading" | "checking" | "reviewing" | "opening") | ("having", "read" | "checked" | "reviewed") => {
             IDid(Read)
         }
         ("search", "shows" | "showed" | "found" | "turned") => IDid(Search),
-        ("based", "on") => Source,
+        ("based", "on") | ("confirmed" | "reported" | "supported" | "published", "by") => Source,
+        ("something", "like") | ("how", "about") => Noun(Piece),
+        ("quick", "search") => IDid(Search),
+        ("sorry" | "glad" | "given" | "now", "that") => If,
         ("looks" | "sounds", "like") => Maybe,
         ("well", "done") => Compound,
         ("by" | "via", "email" | "mail") => Noun(Mail),

@@ -51,6 +51,7 @@ pub enum Act {
     Install,
     Schedule,
     Note,
+    Memorize,
     Finish,
     Verify,
     Pass,
