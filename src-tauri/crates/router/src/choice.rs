@@ -6,9 +6,11 @@ use crate::quality::{Estimate, chance};
 use crate::{Ask, Decision};
 
 /// At the middle of the slider, the quality that a usual turn's cost on the strongest model must buy.
-const MIDDLE_RATE: f64 = 0.12;
+const MIDDLE_RATE: f64 = 0.14;
 /// An exploring turn gives each model the benefit of up to this many standard deviations.
 const OPTIMISM: f64 = 3.0;
+/// Less for a dearer model, whose trial costs money as well as risking quality.
+const DEAR_OPTIMISM: f64 = 2.0;
 
 /// What is expected of one candidate on this turn.
 pub(crate) struct Prospect {
@@ -78,7 +80,7 @@ pub(crate) fn decide(ask: &Ask, prospects: &[Prospect], usual_size: f64, explore
             let Estimate { spread, task_spread, .. } = prospect.quality;
             let dearer = prospect.cost + prospect.switch_cost > expected[index].total();
             // Doubt about a particular task never runs out, so it may prompt only the trials that save money.
-            random.f64() * OPTIMISM * if dearer { spread } else { task_spread }
+            random.f64() * if dearer { DEAR_OPTIMISM * spread } else { OPTIMISM * task_spread }
         });
         hopeful[index] = expected[index];
         let trial = tradeoff.pick(&hopeful)?;

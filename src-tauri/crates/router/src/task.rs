@@ -10,6 +10,9 @@ const END_BYTES: usize = 1024;
 const WORD_BUCKETS: usize = 2048;
 /// One for each doubling of length, from 16 bytes to 512 KiB.
 const SIZE_SLOTS: usize = 16;
+/// Percentages of technical characters: a slot for each step, up to the share that is wholly technical.
+const TECHNICAL_STEP: f64 = 5.0;
+const FULLY_TECHNICAL: f64 = 15.0;
 const SMALLEST_LOG2: f64 = 4.0;
 
 /// A slot in a table of weights, and how strongly the task shows it.
@@ -45,26 +48,33 @@ impl Task {
     /// A guess at difficulty from 0 to 1, for use until outcomes say better: length, code and mathematics raise it.
     pub(crate) fn demand(&self) -> f64 {
         let length = (self.size() / 7.0).min(1.0);
-        let technical = (f64::from(self.technical) / 15.0).min(1.0);
+        let technical = (f64::from(self.technical) / FULLY_TECHNICAL).min(1.0);
         length * (0.7 + 0.3 * technical)
     }
 
-    /// The length, shared between its two nearest slots so that estimates vary smoothly with it.
     pub(crate) fn size_features(&self) -> [Feature; 2] {
-        let size = self.size().min((SIZE_SLOTS - 2) as f64);
-        [(size as usize, 1.0 - size.fract()), (size as usize + 1, size.fract())]
+        between_slots(self.size().min((SIZE_SLOTS - 2) as f64))
     }
 
-    /// Length and words. The words form a unit vector, so a long prompt teaches no more than a short one.
+    /// Length, words and technical share. The words form a unit vector, so a long prompt teaches no more than a
+    /// short one.
     pub(crate) fn features(&self) -> Vec<Feature> {
         let value = (self.words.len() as f64).sqrt().recip();
         let words = self.words.iter().map(|&word| (SIZE_SLOTS + usize::from(word) % WORD_BUCKETS, value));
-        self.size_features().map(|(slot, share)| (slot, share * 0.3)).into_iter().chain(words).collect()
+        let size = self.size_features().map(|(slot, share)| (slot, share * 0.3));
+        let technical = between_slots(f64::from(self.technical).min(FULLY_TECHNICAL) / TECHNICAL_STEP)
+            .map(|(slot, share)| (SIZE_SLOTS + WORD_BUCKETS + slot, share * 0.2));
+        size.into_iter().chain(words).chain(technical).collect()
     }
 
     fn size(&self) -> f64 {
         (f64::from(self.bytes).log2() - SMALLEST_LOG2).max(0.0)
     }
+}
+
+/// Shares a quantity between its two nearest slots, so that estimates vary smoothly with it.
+fn between_slots(position: f64) -> [Feature; 2] {
+    [(position as usize, 1.0 - position.fract()), (position as usize + 1, position.fract())]
 }
 
 fn bucket(word: &str) -> u16 {
