@@ -55,6 +55,16 @@ fn parse(typed: &str) -> Option<Mailbox> {
 
 /// False for what would look different to the receiver: controls, text that is reordered, and MIME encoded words.
 pub(crate) fn reads_as_shown(text: &str) -> bool {
-    let hides = |c: char| c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
     !text.contains(hides) && !text.contains("=?")
+}
+
+/// A header's text as one line, in the order that it was written.
+pub(crate) fn one_line(text: &str, max_chars: usize) -> String {
+    let words: Vec<&str> =
+        text.split(|c: char| c.is_whitespace() || hides(c)).filter(|word| !word.is_empty()).collect();
+    words.join(" ").chars().take(max_chars).collect()
+}
+
+fn hides(c: char) -> bool {
+    c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
 }

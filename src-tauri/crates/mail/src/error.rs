@@ -1,4 +1,4 @@
-//! Why a mail cannot be sent, in words for the user.
+//! Why a mail cannot be sent or a mailbox used, in words for the user.
 
 use std::error::Error;
 
@@ -23,6 +23,11 @@ pub enum MailError {
     Timeout,
     #[error("sending was stopped")]
     Stopped,
+    #[error("stopped before the mail server had finished")]
+    Interrupted,
+    /// A folder, message or attachment is not there, or is beyond a limit.
+    #[error("{0}")]
+    Mailbox(String),
 }
 
 /// Text from outside, cut to one short line.

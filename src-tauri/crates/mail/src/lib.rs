@@ -1,10 +1,14 @@
-//! Sends one mail, once, and says exactly what is known about its fate. Consent is the caller's business.
+//! Sends mail, reads and changes a mailbox, and says exactly what is known about the outcome. Consent is the caller's
+//! business.
 
 mod address;
 mod compose;
 mod error;
 mod handover;
+mod inbox;
 mod mail;
+mod preset;
+mod reply;
 mod resend;
 mod route;
 mod smtp;
@@ -13,5 +17,11 @@ pub mod test_servers;
 
 pub use address::split_addresses;
 pub use error::MailError;
-pub use mail::{Attachment, MAX_ATTACHMENT_BYTES, Mail};
-pub use route::{Delivery, Route, probe, send};
+pub use inbox::{
+    Account, Body, Change, Contact, Enclosure, Encryption, Folder, Found, Inbox, MAX_CHANGED_MESSAGES, Message,
+    MessageRef, Person, Query, Record, Report, Role, Summary, Verdict,
+};
+pub use mail::{Attachment, Letter, MAX_ATTACHMENT_BYTES, Mail};
+pub use preset::{Preset, SignIn};
+pub use reply::{Reply, Thread};
+pub use route::{Delivery, Route, probe, send, send_letter};

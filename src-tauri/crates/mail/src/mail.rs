@@ -2,17 +2,19 @@
 
 use std::collections::HashSet;
 
+use jiff::Timestamp;
 use lettre::message::Mailbox;
 use serde::{Deserialize, Serialize};
 
-use crate::MailError;
 use crate::address::{mailbox, reads_as_shown};
 use crate::error::excerpt;
+use crate::{MailError, Thread};
 
 /// For all of a mail's attachments together. Encoded, this just fits the 25 MB that most servers take.
 pub const MAX_ATTACHMENT_BYTES: u64 = 18_000_000;
 const MAX_RECIPIENTS: usize = 50;
-const MAX_SUBJECT_CHARS: usize = 500;
+pub(crate) const MAX_SUBJECT_CHARS: usize = 500;
+const MAX_ID_BYTES: usize = 200;
 const MAX_BODY_BYTES: usize = 1_000_000;
 const MAX_FILE_NAME_BYTES: usize = 255;
 
@@ -34,6 +36,27 @@ pub struct Attachment {
     pub bytes: Vec<u8>,
 }
 
+/// Everything that goes into a message. The same letter always gives the same bytes, so the copy in Sent is exact.
+#[derive(Clone, Copy, Debug)]
+pub struct Letter<'a> {
+    pub mail: &'a Mail,
+    pub thread: &'a Thread,
+    pub attachments: &'a [Attachment],
+    /// Makes the Message-ID and the idempotency key: globally unique, of letters, digits, `-` and `_`.
+    pub id: &'a str,
+    pub date: Timestamp,
+}
+
+impl<'a> Letter<'a> {
+    pub(crate) fn checked(&self) -> Result<Checked<'a>, MailError> {
+        let fits_a_header = self.id.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_".contains(&byte));
+        if !fits_a_header || !(1..=MAX_ID_BYTES).contains(&self.id.len()) {
+            return Err(MailError::Content(format!("a mail's id is 1 to {MAX_ID_BYTES} letters, digits, `-` or `_`")));
+        }
+        Ok(Checked { thread: self.thread.headers()?, date: self.date, ..self.mail.checked(self.attachments)? })
+    }
+}
+
 /// A mail that met the rules. The routes take nothing else.
 pub(crate) struct Checked<'a> {
     pub from: Mailbox,
@@ -43,6 +66,9 @@ pub(crate) struct Checked<'a> {
     pub subject: &'a str,
     pub body: &'a str,
     pub files: Vec<(&'a str, &'a [u8])>,
+    /// Header names, each with its message ids in angle brackets.
+    pub thread: Vec<(&'static str, Vec<String>)>,
+    pub date: Timestamp,
 }
 
 impl Mail {
@@ -61,7 +87,7 @@ impl Mail {
         self.to.iter().chain(&self.cc).chain(&self.bcc)
     }
 
-    pub(crate) fn checked<'a>(&'a self, attachments: &'a [Attachment]) -> Result<Checked<'a>, MailError> {
+    fn checked<'a>(&'a self, attachments: &'a [Attachment]) -> Result<Checked<'a>, MailError> {
         let attached: u64 = attachments.iter().map(|attachment| attachment.bytes.len() as u64).sum();
         let problem = if self.from.trim().is_empty() {
             "the mail has no sender; set the From address".to_owned()
@@ -87,6 +113,8 @@ impl Mail {
                 subject: &self.subject,
                 body: &self.body,
                 files: attachments.iter().map(Attachment::file).collect::<Result<_, _>>()?,
+                thread: Vec::new(),
+                date: Timestamp::UNIX_EPOCH,
             });
         };
         Err(MailError::Content(problem))

@@ -155,5 +155,8 @@ fn payload(mail: &Checked) -> Value {
     for (field, entries) in lists.into_iter().filter(|(_, entries)| !entries.is_empty()) {
         payload[field] = entries.into();
     }
+    for (name, ids) in &mail.thread {
+        payload["headers"][name] = ids.join(" ").into();
+    }
     payload
 }

@@ -3,6 +3,7 @@
 use std::net::IpAddr;
 use std::time::Duration;
 
+use jiff::Timestamp;
 use secrecy::SecretString;
 use tokio::time::{sleep, timeout};
 use tokio_util::sync::CancellationToken;
@@ -10,12 +11,11 @@ use tokio_util::sync::CancellationToken;
 use crate::handover::Handover;
 use crate::resend::Resend;
 use crate::smtp::Smtp;
-use crate::{Attachment, Mail, MailError};
+use crate::{Attachment, Letter, Mail, MailError, Thread};
 
 /// For handing the mail over, and again for the answer (RFC 5321, 4.5.3.2.6).
 const PATIENCE: Duration = Duration::from_secs(600);
 const PROBE_TIMEOUT: Duration = Duration::from_secs(20);
-const MAX_ID_BYTES: usize = 200;
 
 #[derive(Clone, Debug)]
 pub enum Route {
@@ -36,8 +36,7 @@ pub enum Delivery {
     Unknown { reason: String },
 }
 
-/// `id` makes the Message-ID and the idempotency key: globally unique, of letters, digits, `-` and `_`.
-/// Stop through `cancel`: dropping the future stops as well, but loses the outcome.
+/// [`send_letter`] for a mail that answers none and is dated now.
 pub async fn send(
     route: &Route,
     mail: &Mail,
@@ -45,6 +44,12 @@ pub async fn send(
     id: &str,
     cancel: &CancellationToken,
 ) -> Delivery {
+    send_letter(route, Letter { mail, thread: &Thread::default(), attachments, id, date: Timestamp::now() }, cancel)
+        .await
+}
+
+/// Stop through `cancel`: dropping the future stops as well, but loses the outcome.
+pub async fn send_letter(route: &Route, letter: Letter<'_>, cancel: &CancellationToken) -> Delivery {
     let handover = Handover::default();
     let out_of_patience = async {
         if timeout(PATIENCE, handover.released()).await.is_ok() {
@@ -54,7 +59,7 @@ pub async fn send(
     let outcome = tokio::select! {
         biased;
         () = cancel.cancelled() => Err(MailError::Stopped),
-        outcome = attempt(route, mail, attachments, id, &handover) => outcome,
+        outcome = attempt(route, letter, &handover) => outcome,
         () = out_of_patience => Err(MailError::Timeout),
     };
     let may_have_left = handover.settle();
@@ -67,18 +72,8 @@ pub async fn send(
     }
 }
 
-async fn attempt(
-    route: &Route,
-    mail: &Mail,
-    attachments: &[Attachment],
-    id: &str,
-    handover: &Handover,
-) -> Result<String, MailError> {
-    let fits_a_header = id.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_".contains(&byte));
-    if !fits_a_header || !(1..=MAX_ID_BYTES).contains(&id.len()) {
-        return Err(MailError::Content(format!("a mail's id is 1 to {MAX_ID_BYTES} letters, digits, `-` or `_`")));
-    }
-    let mail = mail.checked(attachments)?;
+async fn attempt(route: &Route, letter: Letter<'_>, handover: &Handover) -> Result<String, MailError> {
+    let (mail, id) = (letter.checked()?, letter.id);
     match route {
         Route::Smtp { host, port, user, password } => {
             Smtp::open(host, *port, user.as_deref(), password.as_ref()).await?.send(&mail, id, handover).await

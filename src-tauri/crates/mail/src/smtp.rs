@@ -72,7 +72,7 @@ impl Smtp {
     }
 
     pub async fn send(mut self, mail: &Checked<'_>, id: &str, handover: &Handover) -> Result<String, MailError> {
-        let message = compose(mail, id)?;
+        let message = compose(mail, id, &[])?;
         let mut seen = HashSet::new();
         let everyone = mail.to.iter().chain(&mail.cc).chain(&mail.bcc).map(|mailbox| &mailbox.email);
         let recipients: Vec<_> = everyone.filter(|address| seen.insert(address.to_string().to_lowercase())).collect();

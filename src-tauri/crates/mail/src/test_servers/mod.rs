@@ -1,9 +1,13 @@
 //! Mail servers on loopback, for tests. They run outside the caller's runtime, and panic when they cannot start.
 #![allow(clippy::unwrap_used, clippy::expect_used)]
 
+#[cfg(unix)]
+mod dovecot;
 mod real;
 mod sink;
 
+#[cfg(unix)]
+pub use dovecot::{Dovecot, Seed, Setup, Stored};
 use mail_parser::{Message, MessageParser, MimeHeaders};
 pub use real::RealSmtp;
 use serde::Deserialize;

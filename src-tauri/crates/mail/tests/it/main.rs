@@ -1,5 +1,6 @@
 #![cfg(test)]
 
+mod inbox;
 mod message;
 mod outcome;
 mod real_server;

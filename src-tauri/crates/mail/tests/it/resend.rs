@@ -1,6 +1,6 @@
 use std::time::Duration;
 
-use reins_mail::{Delivery, MAX_ATTACHMENT_BYTES, MailError, Route, probe};
+use reins_mail::{Delivery, Letter, MAX_ATTACHMENT_BYTES, MailError, Route, Thread, probe, send_letter};
 use reins_web::test_servers::Site;
 use serde_json::{Value, json};
 use tokio::io::AsyncReadExt;
@@ -33,6 +33,16 @@ async fn the_request_holds_the_mail_and_its_idempotency_key() {
         "attachments": [{"filename": "a.txt", "content": "aGk="}],
     });
     assert_eq!(serde_json::from_str::<Value>(body).unwrap(), expected);
+}
+
+#[tokio::test]
+async fn a_reply_carries_its_thread() {
+    let site = answering("/emails", 200, &json!({"id": "49a3"}));
+    let thread = Thread { in_reply_to: Some("b@x".into()), references: vec!["a@x".into(), "b@x".into()] };
+    let letter = Letter { mail: &mail(), thread: &thread, attachments: &[], id: "id-1", date: Default::default() };
+    assert_eq!(verdict(&send_letter(&resend(site.url("")), letter, &CancellationToken::new()).await), "accepted");
+    let body: Value = serde_json::from_str(site.requests()[0].split_once("\r\n\r\n").unwrap().1).unwrap();
+    assert_eq!(body["headers"], json!({"In-Reply-To": "<b@x>", "References": "<a@x> <b@x>"}));
 }
 
 #[tokio::test]
