@@ -84,7 +84,9 @@ impl<'a> Document<'a> {
             }
             (.., "text/html" | "application/xhtml+xml") if !is_binary => Ok(Format::Html),
             _ if is_named_binary && self.bytes.is_empty() => Err(damaged("it is empty")),
-            _ if is_named_binary && is_binary => Err(damaged(format!("it does not begin as a .{extension} file does"))),
+            _ if is_named_binary && (is_binary || !(is_html || media_type.starts_with("text/"))) => {
+                Err(damaged(format!("it does not begin as a .{extension} file does")))
+            }
             _ if is_binary => Err(DocumentError::Unsupported(format!(
                 "the file is {}; text, HTML, PDF, DOCX, PPTX, workbooks and images can be read",
                 sniffed.map_or("binary, or UTF-16 without a byte-order mark", |sniffed| sniffed.mime_type())
@@ -93,7 +95,7 @@ impl<'a> Document<'a> {
             (_, "csv" | "tsv", _) | (.., "text/csv" | "text/tab-separated-values") => Ok(Format::Plain(Kind::Csv)),
             (_, "md" | "markdown", _) | (.., "text/markdown") => Ok(Format::Plain(Kind::Markdown)),
             // Banks export tables as HTML named .xls, and a failed download is often a web page.
-            (_, "" | "xls" | "pdf", "") if is_html => Ok(Format::Html),
+            (_, "" | "xls" | "xlsx" | "docx" | "pptx" | "pdf", "") if is_html => Ok(Format::Html),
             _ => Ok(Format::Plain(Kind::Text)),
         }
     }

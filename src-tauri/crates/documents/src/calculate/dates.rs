@@ -40,6 +40,10 @@ pub(super) fn is_about_dates(words: &[&str]) -> bool {
 }
 
 pub(super) fn evaluate(words: &[&str], now: &ZonedDateTime) -> Result<String, DocumentError> {
+    // After a time or in a zone's name, a plus begins an offset.
+    let spaced = |word: &&str| if word.contains([':', '/']) { (*word).to_owned() } else { word.replace('+', " + ") };
+    let spaced = words.iter().map(spaced).collect::<Vec<_>>().join(" ");
+    let words = &spaced.split_whitespace().collect::<Vec<_>>()[..];
     let lower: Vec<String> = words.iter().map(|word| word.to_lowercase()).collect();
     let lower: Vec<&str> = lower.iter().map(String::as_str).collect();
     let position = |wanted: &[&str]| lower.iter().position(|word| wanted.contains(word));
@@ -157,9 +161,9 @@ fn zone(words: &[&str]) -> Result<TimeZone, DocumentError> {
     let known =
         || tz::db().available().map(|known| known.to_string()).find(|known| known.to_lowercase().ends_with(&city));
     let full_name = if is_name { Some(name.clone()) } else { known() };
-    full_name.and_then(|name| TimeZone::get(&name).ok()).ok_or_else(|| {
-        invalid(format!("\"{}\" is not a time zone; name one as in America/New_York", crate::excerpt(&name, 60)))
-    })
+    full_name
+        .and_then(|name| TimeZone::get(&name).ok())
+        .ok_or_else(|| invalid(format!("\"{}\" is not a time zone; {EXAMPLES}", crate::excerpt(&name, 60))))
 }
 
 fn is_working_day(day: Date) -> bool {

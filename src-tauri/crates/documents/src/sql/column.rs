@@ -93,11 +93,13 @@ impl Column {
         let written = texts.iter().filter(|(_, text)| is_number(text)).count();
 
         if texts.iter().any(|(_, text)| number::is_code(text)) {
-            // It stays text, as it was written.
+            if let Some(&amount) = texts.iter().find(|(_, text)| text.contains(',') && is_number(text)) {
+                column.remark(amount, "is kept as text, because the column also holds codes such as 007");
+            }
         } else if typed + written > 0 && (typed + written) * 2 >= typed + texts.len() {
             column.settle_numbers(&texts, convention);
         } else if let Some(&example) = texts.iter().find(|(_, text)| text.contains(|c: char| c.is_ascii_digit())) {
-            column.settle_dates(&texts, example);
+            column.settle_dates(&texts, texts.iter().copied().find(|(_, text)| is_number(text)).unwrap_or(example));
         }
         if let Some((row, cell)) = cells.iter().find(|(_, cell)| matches!(cell, Cell::Formula(_))) {
             column.remark(

@@ -90,7 +90,7 @@ pub(crate) fn answer(
     }
 
     let reads: HashSet<(String, String)> = reads.try_iter().collect();
-    let columns: Vec<String> = statement.column_names().into_iter().map(|name| excerpt(name, 100)).collect();
+    let columns: Vec<String> = statement.column_names().map(|name| excerpt(name, 100)).collect();
     let mut answer = Answer { columns, ..Answer::default() };
     for table in tables.iter().filter(|table| reads.iter().any(|(name, _)| *name == table.name)) {
         answer.notes.extend(table.notes.iter().cloned());

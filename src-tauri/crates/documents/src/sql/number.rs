@@ -30,7 +30,10 @@ fn unpadded(text: &str) -> &str {
 }
 
 pub(super) fn parse(text: &str, mark: DecimalMark) -> Option<f64> {
-    let text = unpadded(text);
+    // East Asian keyboards type the full-width forms of ASCII.
+    let narrow = |c: char| if ('！'..='～').contains(&c) { char::from((c as u32 - 0xfee0) as u8) } else { c };
+    let text: String = text.chars().map(narrow).collect();
+    let text = unpadded(&text);
     let (text, divisor) = text.strip_suffix('%').map_or((text, 1.0), |text| (text, 100.0));
     let bracketed = text.strip_prefix('(').and_then(|text| text.strip_suffix(')'));
     let negative = bracketed.or(text.strip_prefix(['-', '−'])).or(text.strip_suffix('-'));

@@ -18,7 +18,7 @@ fn numbers_units_and_dates() {
         ("$5 * 3 + $2", "$17"),
         ("2027-01-31 + 1 month", "Sunday 2027-02-28"),
         ("Today + 2 weeks 3 days - 1 day", "Monday 2027-01-18"),
-        ("today + 10 business days", "Friday 2027-01-15"),
+        ("today+10 business days", "Friday 2027-01-15"),
         ("weekday of 2000-02-29", "Tuesday 2000-02-29"),
         ("next friday", "Friday 2027-01-08"),
         ("2027-03-01 - 2027-02-01", "28 days (0 years 1 months 0 days; 20 business days)"),
@@ -54,7 +54,7 @@ fn what_could_be_misread_is_refused() {
 
 #[test]
 fn a_stack_overflow_is_an_error() {
-    assert!(calculate("(x: x x) (x: x x)").starts_with("error"));
+    assert!(calculate("(x: x x) (x: x x)").starts_with("error: the worker crashed"));
 }
 
 proptest! {

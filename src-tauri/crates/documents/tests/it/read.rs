@@ -94,7 +94,7 @@ fn an_unreadable_file_names_its_cause() {
     assert_eq!(text(made("locked.xlsx"), ""), Err(DocumentError::Encrypted));
     assert_eq!(text(made("scan.pdf"), ""), Err(DocumentError::Scanned));
     for name in ["lease.docx", "orders.xlsx", "plan.pptx", "invoice.pdf"] {
-        for bytes in [&made(name)[..200], &[], &[0; 100]] {
+        for bytes in [&made(name)[..200], &[], &[0; 100], b"Not found"] {
             assert!(matches!(text(bytes, name), Err(DocumentError::Damaged(_))), "{name}: {:?}", text(bytes, name));
         }
     }

@@ -18,7 +18,7 @@ fn a_csv_reads_the_same_however_it_was_saved() {
         "zip,sum,day\n02134,1234.5,2027-01-31\n90210,-2,2027-02-01\n",
         "\u{feff}zip;sum;day\r\n02134;1.234,50 €;31.01.2027\r\n90210;-2,00 €;01.02.2027\r\n",
         "Report\n\nzip\tsum\tday\n02134\t$1,234.50\t1/31/2027\n\t\t\n90210\t($2.00)\t2/1/2027",
-        "sep=;\nzip; sum ;day\n02134;1 234,5;31/01/2027\n90210;−2;01/02/2027\n",
+        "sep=;\nzip; sum ;day\n02134;1 234,5;31/01/2027\n90210;－２;01/02/2027\n",
     ] {
         let expected = json!([["02134", 1234.5, "2027-01-31"], ["90210", -2, "2027-02-01"]]);
         assert_eq!(rows(file, "SELECT zip, sum, day FROM data"), expected, "{file}");
@@ -45,6 +45,7 @@ fn what_could_mislead_is_noted() {
         ("a,b\nx,1\ny,2\nz,ten\n", "\"ten\" (row 4) is not a number"),
         ("a,b\nx,1\nTotal,1\n", "row 3 of \"data\" looks like a total"),
         ("a,b\nx,01/02/2027\n", "day or the month first"),
+        ("a;b\nx;05\ny;1,5\n", "also holds codes"),
         ("a,b\nx,$1\ny,€2\n", "mixes currencies"),
         ("a,b\nx,\"1,200 USD\"\n", "does not add up"),
     ] {
