@@ -57,6 +57,48 @@ impl Tx<'_> {
         self.rows("SELECT * FROM conversations WHERE title != '' ORDER BY updated DESC LIMIT ?", [limit], read)
     }
 
+    /// The archive or the rest, the pinned first and then the latest. Those that hold only a draft are among them.
+    pub fn shelved(&self, archived: bool, limit: u32) -> Result<Vec<Conversation>> {
+        let sql = "SELECT * FROM conversations
+                   WHERE archived = ? AND (title != '' OR EXISTS (SELECT 1 FROM drafts WHERE conversation = id))
+                   ORDER BY pinned DESC, updated DESC LIMIT ?";
+        self.rows(sql, params![archived, limit], read)
+    }
+
+    /// Whether it is pinned, and whether it is archived.
+    pub fn shelf(&self, conversation: &str) -> Result<(bool, bool)> {
+        let sql = "SELECT pinned, archived FROM conversations WHERE id = ?";
+        Ok(self.rows(sql, [conversation], |row| Ok((row.get(0)?, row.get(1)?)))?.pop().unwrap_or_default())
+    }
+
+    pub fn set_shelf(&self, conversation: &str, (pinned, archived): (bool, bool)) -> Result<()> {
+        let sql = "UPDATE conversations SET pinned = ?2, archived = ?3 WHERE id = ?1";
+        self.change(sql, params![conversation, pinned, archived]).map(drop)
+    }
+
+    /// The ids of those in which an action waits for the user.
+    pub fn undecided_conversations(&self) -> Result<Vec<String>> {
+        let sql = "SELECT DISTINCT conversation FROM actions WHERE state = 'pending' AND consent IS NULL";
+        self.rows(sql, [], |row| row.get(0))
+    }
+
+    /// Each draft's conversation and text.
+    pub fn drafts(&self) -> Result<Vec<(Option<String>, String)>> {
+        self.rows("SELECT conversation, text FROM drafts ORDER BY conversation", [], |row| {
+            Ok((row.get(0)?, row.get(1)?))
+        })
+    }
+
+    pub fn draft(&self, conversation: Option<&str>) -> Result<Option<String>> {
+        Ok(self.rows("SELECT text FROM drafts WHERE conversation IS ?", [conversation], |row| row.get(0))?.pop())
+    }
+
+    /// An empty text removes the draft.
+    pub fn set_draft(&self, conversation: Option<&str>, text: &str) -> Result<()> {
+        self.change("DELETE FROM drafts WHERE conversation IS ?", [conversation])?;
+        self.change("INSERT INTO drafts SELECT ?1, ?2 WHERE ?2 != ''", params![conversation, text]).map(drop)
+    }
+
     pub fn set_title(&self, conversation: &str, title: &str) -> Result<()> {
         self.change("UPDATE conversations SET title = ?2 WHERE id = ?1", [conversation, title]).map(drop)
     }

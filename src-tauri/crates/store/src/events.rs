@@ -58,7 +58,7 @@ pub(crate) fn read(row: &Row) -> rusqlite::Result<StoredEvent> {
 }
 
 impl Tx<'_> {
-    /// Adds an event after the head and makes it the head.
+    /// Adds an event after the head and makes it the head. A message brings its conversation out of the archive.
     pub fn append(&self, lock: &ConversationLock, event: &NewEvent) -> Result<EventId> {
         let id = self.insert(
             "INSERT INTO events (conversation, parent, version, kind, trust, time, body)
@@ -66,8 +66,10 @@ impl Tx<'_> {
             params![lock.conversation(), event.version, event.kind, event.trust, event.time, event.body],
         )?;
         self.change(
-            "UPDATE conversations SET head = ?2, updated = ?3, trust = iif(?4 = 'untrusted', ?4, trust) WHERE id = ?1",
-            params![lock.conversation(), id, event.time, event.trust],
+            "UPDATE conversations
+             SET head = ?2, updated = ?3, trust = iif(?4 = 'untrusted', ?4, trust), archived = archived AND ?5 != 'user'
+             WHERE id = ?1",
+            params![lock.conversation(), id, event.time, event.trust, event.kind],
         )?;
         Ok(id)
     }
@@ -105,6 +107,22 @@ impl Tx<'_> {
         let mut events: Vec<EventId> = std::iter::successors(head.or(latest), |id| *parents.get(id)?).collect();
         events.reverse();
         Ok(latest.map(|_| Onward { events, is_abandoned: head.is_none() }))
+    }
+
+    /// The id and kind of each event that directly follows `parent`, oldest first.
+    pub fn children(&self, conversation: &str, parent: Option<EventId>) -> Result<Vec<(EventId, String)>> {
+        let sql = "SELECT id, kind FROM events INDEXED BY events_by_parent
+                   WHERE parent IS ? AND conversation = ? ORDER BY id";
+        self.rows(sql, params![parent, conversation], |row| Ok((row.get(0)?, row.get(1)?)))
+    }
+
+    /// How many messages lead up to an event, if that was noted.
+    pub fn tally(&self, event: EventId) -> Result<Option<u32>> {
+        Ok(self.rows("SELECT messages FROM tallies WHERE event = ?", [event], |row| row.get(0))?.pop())
+    }
+
+    pub fn set_tally(&self, event: EventId, messages: u32) -> Result<()> {
+        self.change("INSERT OR REPLACE INTO tallies VALUES (?, ?)", params![event, messages]).map(drop)
     }
 
     /// Erases an event's content and keeps its place. Returns whether the conversation has such an event.

@@ -1,5 +1,6 @@
 //! Diagnostics. Every check looks at the real thing, and none spends a token.
 
+use std::env::consts;
 use std::sync::Arc;
 
 use futures_util::future::join_all;
@@ -11,7 +12,7 @@ use crate::mail::Server;
 use crate::owner::UNDO_LIMITS;
 use crate::phrase::{counted, size};
 use crate::settings::{Settings, fields, probe_keychain};
-use crate::view::{Check, Health};
+use crate::view::{Check, Control, Diagnostics, Fact, Health, MemoryView, SettingView};
 use crate::web::search_providers;
 use crate::{Problem, ProblemCode, Result};
 
@@ -55,6 +56,25 @@ impl Assistant {
         checks
     }
 
+    /// The checks of [`doctor`](Self::doctor), with figures and a report. The host says how much memory it holds.
+    /// A figure that cannot be read is left out, and a check says why.
+    pub async fn diagnostics(&self, memory_bytes: Option<u64>) -> Diagnostics {
+        let fact = |label: &str, value| Fact { label: label.to_owned(), value };
+        let version = format!("{} on {} {}", env!("CARGO_PKG_VERSION"), consts::OS, consts::ARCH);
+        let mut figures = vec![fact("Version", version)];
+        figures.extend(memory_bytes.map(|bytes| fact("Memory in use", size(bytes))));
+        figures.extend(self.memory().map(|MemoryView { facts, reminders, .. }| {
+            fact("Remembered", format!("{}, {}", counted(facts.len(), "fact"), counted(reminders.len(), "reminder")))
+        }));
+        for period in self.usage(None).await.into_iter().flat_map(|usage| usage.periods) {
+            let calls = counted(period.calls as usize, "call");
+            figures.push(fact(&period.label, format!("{calls}, cost {}", period.amount)));
+        }
+        let checks = self.doctor().await;
+        let report = report(&checks, &figures, &self.settings().map(|view| view.settings).unwrap_or_default());
+        Diagnostics { checks, figures, report }
+    }
+
     async fn check_mail(&self, settings: Settings) -> Result<(Health, String)> {
         let server = Server::configured(&settings)?;
         let label = server.label();
@@ -95,6 +115,19 @@ impl Assistant {
             _ => (Health::Ok, format!("It answers, with {}.", counted(models.len(), "model"))),
         })
     }
+}
+
+/// Made only of the app's own words and of numbers, so that there is nothing to find and strike out.
+fn report(checks: &[Check], figures: &[Fact], settings: &[SettingView]) -> String {
+    let changed = settings.iter().filter(|setting| !setting.is_default).map(|setting| {
+        let is_harmless =
+            matches!(setting.control, Control::Switch | Control::Choice | Control::Number | Control::Slider);
+        let pin = setting.pinned_by.as_ref().map(|variable| format!(", pinned by {variable}")).unwrap_or_default();
+        format!("{}: {}{pin}\n", setting.key, if is_harmless { &setting.value } else { "(hidden)" })
+    });
+    let figures: String = figures.iter().map(|Fact { label, value }| format!("{label}: {value}\n")).collect();
+    let checks: String = checks.iter().map(|Check { name, health, .. }| format!("{name}: {health:?}\n")).collect();
+    format!("Reins\n{figures}\nChecks\n{checks}\nChanged settings\n{}", changed.collect::<String>())
 }
 
 fn check_store(core: &Core) -> Result<(Health, String)> {

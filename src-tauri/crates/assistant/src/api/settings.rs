@@ -1,7 +1,6 @@
 //! Settings and status.
 
 use super::Assistant;
-use crate::log::{Branch, Event};
 use crate::routing::Preferences;
 use crate::settings::{fields, probe_keychain};
 use crate::view::{SettingsView, Status};
@@ -25,6 +24,11 @@ impl Assistant {
         self.core.sources.change(|| self.core.sources.reset_all())
     }
 
+    /// The keys that bring up a quick question, unless that is switched off.
+    pub fn quick_hotkey(&self) -> Result<Option<String>> {
+        Ok(Some(self.core.settings()?.text(fields::QUICK_HOTKEY)).filter(|keys| !keys.eq_ignore_ascii_case("off")))
+    }
+
     /// Why a secret could not be saved now, if secrets go to the keychain and it does not work.
     pub fn keychain_problem(&self) -> Option<Problem> {
         let uses_keychain =
@@ -41,9 +45,6 @@ impl Assistant {
             None => (Preferences::default(), None, settings.workspace_as_set().display().to_string()),
         };
         let (backend, model) = preferences.chosen(&self.core, &settings);
-        let branch = self.core.store.read(|tx| Branch::load(tx, head, u32::MAX, None))?;
-        let is_message =
-            |event: &&Event| event.is_from_user() || matches!(event, Event::Reply(made) if made.is_answer());
         Ok(Status {
             backend,
             backend_label: backend.label().to_owned(),
@@ -51,7 +52,7 @@ impl Assistant {
             workspace,
             local_only: preferences.local_only,
             tools: tools::enabled(&settings).map(|tool| tool.name.to_owned()).collect(),
-            messages: branch.events().filter(is_message).count() as u32,
+            messages: self.count_messages(head)?,
             warnings: settings.is_on(fields::SKIP_PERMISSIONS).then(|| SKIP_WARNING.to_owned()).into_iter().collect(),
             needs_setup: !settings.is_set(fields::BACKEND) && !settings.is_set(fields::MODEL),
         })

@@ -10,6 +10,7 @@ use crate::journal::{Journaled, Receipt, Staged};
 use crate::log::{Event, Evidence, USER_KIND, decode};
 use crate::phrase::shortened;
 use crate::routing::Preferences;
+use crate::view::Shelf;
 use crate::{Result, core, visible_line};
 
 const TITLE_CHARS: usize = 200;
@@ -25,6 +26,8 @@ pub struct Chat {
     /// Kept from cloud models. Unlike a choice of model, a restriction travels.
     #[serde(default, rename = "localOnly")]
     pub local_only: bool,
+    #[serde(default)]
+    pub shelf: Shelf,
     pub origin: Option<String>,
     pub updated: Timestamp,
     /// This, and every other reference to an event, is a position in `events`.
@@ -145,6 +148,7 @@ impl Chat {
         let mut chat = Self {
             actions: tx.all_actions(id)?.into_iter().map(deed).collect::<Result<_>>()?,
             local_only: Preferences::of(&conversation)?.local_only,
+            shelf: Shelf::from_flags(tx.shelf(id)?),
             id: conversation.id,
             name: conversation.name,
             title: conversation.title,

@@ -106,6 +106,7 @@ impl Foreign {
             title,
             private: false,
             local_only: false,
+            shelf: Default::default(),
             origin: None,
             updated: self.updated.unwrap_or(time),
             head: events.len().checked_sub(1),

@@ -59,9 +59,9 @@ impl Incoming {
     }
 
     fn add_conversation(&self, tx: &Tx, workspace: &str) -> Result<()> {
-        let Chat { id, name, title, private, local_only, origin, updated, .. } = &self.chat;
+        let Chat { id, name, title, private, local_only, shelf, origin, updated, .. } = &self.chat;
         let is_taken = name.as_deref().map(|name| tx.conversation(name)).transpose()?.flatten().is_some();
-        Ok(tx.add_conversation(&Conversation {
+        tx.add_conversation(&Conversation {
             id: id.clone(),
             name: name.clone().filter(|_| !is_taken),
             title: title.clone(),
@@ -72,7 +72,8 @@ impl Incoming {
             updated: updated.as_millisecond(),
             private: *private,
             origin: origin.clone(),
-        })?)
+        })?;
+        Ok(tx.set_shelf(id, shelf.flags())?)
     }
 
     /// Returns the id of every event.

@@ -5,6 +5,7 @@ mod chat;
 mod chatgpt;
 mod claude;
 mod document;
+mod drafts;
 mod export;
 mod foreign;
 mod importer;
@@ -33,7 +34,8 @@ struct Section {
 }
 
 /// Written in this order. A section is stored whole before the next is read.
-const SECTIONS: &[Section] = &[CONVERSATIONS, FACTS, REMINDERS];
+const SECTIONS: &[Section] = &[CONVERSATIONS, FACTS, REMINDERS, DRAFTS];
+const DRAFTS: Section = Section { name: "drafts", export: drafts::export, import: drafts::import };
 const FACTS: Section = Section { name: "facts", export: memory::export_facts, import: memory::import_fact };
 const REMINDERS: Section =
     Section { name: "reminders", export: memory::export_reminders, import: memory::import_reminder };

@@ -1,6 +1,6 @@
 //! Conversations, as a list and one at a time.
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use specta::Type;
 
 use super::{ActionView, Approval, Entry, Id};
@@ -14,6 +14,58 @@ pub struct ConversationSummary {
     pub updated: String,
     pub needs_approval: bool,
     pub private: bool,
+    pub shelf: Shelf,
+}
+
+/// Where a conversation is listed.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, Type)]
+#[serde(rename_all = "snake_case")]
+pub enum Shelf {
+    Pinned,
+    #[default]
+    Recent,
+    /// Until a new message is sent in it.
+    Archived,
+}
+
+impl Shelf {
+    pub(crate) fn from_flags((pinned, archived): (bool, bool)) -> Self {
+        match () {
+            () if archived => Self::Archived,
+            () if pinned => Self::Pinned,
+            () => Self::Recent,
+        }
+    }
+
+    pub(crate) fn flags(self) -> (bool, bool) {
+        (self == Self::Pinned, self == Self::Archived)
+    }
+}
+
+/// What was typed and not sent.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, Type)]
+pub struct Draft {
+    /// `None` for the conversation that has not begun.
+    pub conversation: Option<String>,
+    pub text: String,
+}
+
+/// A message that was edited, or an answer that was made again.
+#[derive(Debug, Clone, PartialEq, Serialize, Type)]
+pub struct Versions {
+    /// The message, or the last entry of the answer.
+    pub entry: Id,
+    /// Where each version begins, oldest first.
+    pub starts: Vec<Id>,
+    /// The index of the one that is shown.
+    pub shown: u32,
+}
+
+/// An entry of the journal, with the title of its conversation.
+#[derive(Debug, Clone, PartialEq, Serialize, Type)]
+pub struct Activity {
+    pub action: ActionView,
+    pub title: String,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Type)]
@@ -23,9 +75,11 @@ pub struct ConversationView {
     pub title: String,
     /// Out of the model's memory and recall, both ways.
     pub private: bool,
+    pub shelf: Shelf,
     pub state: ConversationState,
     /// One page, oldest first.
     pub entries: Vec<Entry>,
+    pub versions: Vec<Versions>,
     /// Where the page before this one ends, if there is one.
     pub earlier: Option<Id>,
     pub pending: Vec<Approval>,

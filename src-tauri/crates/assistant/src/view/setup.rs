@@ -4,6 +4,7 @@ use reins_models::{Backend, ModelInfo};
 use serde::{Deserialize, Serialize};
 use specta::Type;
 
+use super::Fact;
 use crate::Problem;
 
 #[derive(Debug, Clone, PartialEq, Serialize, Type)]
@@ -122,6 +123,15 @@ pub struct DownloadProgress {
     pub percent: u32,
     /// As in "1.2 GB of 2.5 GB".
     pub label: String,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Type)]
+pub struct Diagnostics {
+    pub checks: Vec<Check>,
+    /// The version, memory and usage.
+    pub figures: Vec<Fact>,
+    /// To paste into a bug report. It holds no secret, path, address or text of the user's.
+    pub report: String,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Type)]

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use reins_assistant::view::{ConversationState, Entry, TurnEvent, TurnStatus};
+use reins_assistant::view::{ConversationState, Draft, Entry, ExportFormat, Shelf, TurnEvent, TurnStatus};
 use reins_assistant::{ActionState, Backend, ProblemCode};
 use reins_testkit::Step;
 use tokio::sync::Notify;
@@ -150,4 +150,98 @@ async fn a_long_turn_pauses_and_a_long_conversation_comes_in_pages() {
     let last = rig.assistant.view(&rig.chat, None).unwrap();
     let first = rig.assistant.view(&rig.chat, last.earlier).unwrap();
     assert_eq!((first.earlier, first.entries.len() + last.entries.len()), (None, 1 + 40 * 4 + 1));
+
+    // The first count notes a tally, which the second starts from.
+    assert_eq!(rig.assistant.status(Some(&rig.chat)).unwrap().messages, 2);
+    rig.say("More", []).await;
+    assert_eq!(rig.assistant.status(Some(&rig.chat)).unwrap().messages, 4);
+}
+
+fn said(rig: &Rig) -> Vec<String> {
+    let text = |entry| match entry {
+        Entry::User(user) => user.text,
+        Entry::Reply(reply) => Some(reply.text).filter(|text| !text.is_empty()),
+        _ => None,
+    };
+    rig.entries().into_iter().filter_map(text).collect()
+}
+
+#[tokio::test]
+async fn an_edit_branches_and_the_other_branch_can_be_gone_back_to() {
+    let rig = Rig::on(Backend::Anthropic);
+    let steps = [Step::calls([write("a.txt", "a")]), Step::text("Wrote it.")];
+    rig.approve(&rig.say("Write a", steps).await).await;
+    let waiting = rig.say("And b", [Step::calls([write("b.txt", "b")])]).await.pending.remove(0).action.id;
+    assert_eq!(rig.assistant.waiting_conversations().unwrap()[0].id, rig.chat);
+    let [message, reply] = [0, 1].map(|index| rig.entries()[index].id());
+    for (entry, text) in [(reply, "Not mine"), (message, " ")] {
+        let refused = rig.assistant.edit_message(&rig.chat, entry, text, &quiet).await.unwrap_err();
+        assert_eq!((refused.code, said(&rig).len()), (ProblemCode::BadInput, 3));
+    }
+
+    rig.script([Step::text("First try."), Step::text("Second try.")]);
+    rig.assistant.edit_message(&rig.chat, message, "Just talk", &quiet).await.unwrap();
+    assert!(!rig.last_request().raw.contains("Write a"));
+    assert_has(&rig.last_request().user_texts()[0], "Created a.txt");
+    assert_eq!(rig.assistant.action(&waiting).unwrap().action.state, ActionState::Declined);
+    rig.assistant.retry(&rig.chat, &quiet).await.unwrap();
+    assert_eq!(said(&rig), ["Just talk", "Second try."]);
+
+    let versions = rig.assistant.view(&rig.chat, None).unwrap().versions;
+    let places: Vec<_> = versions.iter().map(|it| (it.entry, it.shown, it.starts.len())).collect();
+    assert_eq!(places, [0, 1].map(|index| (rig.entries()[index].id(), 1, 2)));
+    rig.assistant.switch_version(&rig.chat, versions[1].starts[0]).unwrap();
+    assert_eq!(said(&rig), ["Just talk", "First try."]);
+    rig.assistant.switch_version(&rig.chat, versions[0].starts[0]).unwrap();
+    assert_eq!(said(&rig), ["Write a", "Wrote it.", "And b"]);
+    assert_eq!(rig.say("Go on", []).await.status, TurnStatus::Ok);
+}
+
+#[tokio::test]
+async fn titles_shelves_and_drafts_survive_a_restart_and_an_export() {
+    let mut rig = Rig::new();
+    let mut ids = Vec::new();
+    for shelf in [Shelf::Pinned, Shelf::Archived, Shelf::Recent] {
+        rig.new_chat();
+        rig.say("Hello", []).await;
+        rig.assistant.rename(&rig.chat, &format!(" {shelf:?}\tone ")).unwrap();
+        rig.assistant.shelve(&rig.chat, shelf).unwrap();
+        ids.push(rig.chat.clone());
+    }
+    assert_eq!(rig.assistant.rename(&rig.chat, " ").unwrap_err().code, ProblemCode::BadInput);
+    let drafts = [(None, "new"), (Some(&ids[0]), "heron-4417")]
+        .map(|(id, text)| Draft { conversation: id.cloned(), text: text.to_owned() });
+    drafts.iter().chain(&drafts).for_each(|draft| rig.assistant.save_draft(draft).unwrap());
+    rig.restart();
+
+    let (copy, mut export) = (Rig::new(), std::fs::File::create(rig.path("all.json")).unwrap());
+    rig.assistant.export_to(None, ExportFormat::Json, &mut export).unwrap();
+    for _ in 0..2 {
+        copy.assistant.import(&rig.path("all.json"), &drop).await.unwrap();
+    }
+    let titles = |rig: &Rig, archived| -> Vec<String> {
+        rig.assistant.shelved(archived, 9).unwrap().into_iter().map(|it| it.title).collect()
+    };
+    for rig in [&rig, &copy] {
+        assert_eq!([titles(rig, false), titles(rig, true)], [vec!["Pinned one", "Recent one"], vec!["Archived one"]]);
+        assert_eq!(rig.assistant.drafts().unwrap(), drafts);
+    }
+
+    rig.assistant.send(&ids[1], "Back again", &quiet).await.unwrap();
+    assert!(titles(&rig, true).is_empty());
+    rig.assistant.delete_conversation(&ids[0]).unwrap();
+    assert!(!is_on_disk(&rig, "heron-4417"));
+}
+
+#[tokio::test]
+async fn the_diagnostic_report_holds_nothing_private() {
+    let rig = Rig::new();
+    rig.set("smtpUser", "heron-4417");
+    rig.set("shellTimeoutMs", "4321");
+    rig.say("My PIN is heron-4417", []).await;
+    let report = rig.assistant.diagnostics(None).await.report;
+    for line in ["Store: Ok", "smtpUser: (hidden)", "shellTimeoutMs: 4321", "Today: 1 call"] {
+        assert_has(&report, line);
+    }
+    assert!(!report.contains("heron") && !report.contains(['/', '\\']), "{report}");
 }

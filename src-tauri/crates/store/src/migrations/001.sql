@@ -7,9 +7,18 @@ CREATE TABLE conversations (
     -- Never goes back to trusted, wherever the head moves.
     trust     TEXT NOT NULL,
     model     TEXT,
-    updated   INTEGER NOT NULL
+    updated   INTEGER NOT NULL,
+    pinned    INTEGER NOT NULL DEFAULT 0,
+    archived  INTEGER NOT NULL DEFAULT 0
 ) STRICT;
 CREATE INDEX conversations_by_time ON conversations (updated);
+CREATE INDEX conversations_by_shelf ON conversations (archived, pinned, updated);
+
+CREATE TABLE drafts (
+    -- NULL for the conversation that has not begun.
+    conversation TEXT UNIQUE REFERENCES conversations ON DELETE CASCADE,
+    text         TEXT NOT NULL
+) STRICT;
 
 CREATE TABLE events (
     id           INTEGER PRIMARY KEY AUTOINCREMENT,
@@ -23,6 +32,13 @@ CREATE TABLE events (
     body         TEXT
 ) STRICT;
 CREATE INDEX events_by_conversation ON events (conversation);
+CREATE INDEX events_by_parent ON events (parent, conversation);
+
+-- How many messages lead up to an event, noted now and then so that a count need not go back further.
+CREATE TABLE tallies (
+    event    INTEGER PRIMARY KEY REFERENCES events ON DELETE CASCADE,
+    messages INTEGER NOT NULL
+) STRICT;
 
 CREATE TRIGGER events_are_never_rewritten
 BEFORE UPDATE OF id, conversation, parent, version, kind, trust, time ON events
@@ -58,6 +74,7 @@ CREATE TABLE actions (
     imported     INTEGER NOT NULL DEFAULT 0
 ) STRICT;
 CREATE INDEX actions_by_conversation ON actions (conversation, state);
+CREATE INDEX actions_undecided ON actions (conversation) WHERE state = 'pending' AND consent IS NULL;
 CREATE INDEX actions_by_fingerprint ON actions (fingerprint) WHERE fingerprint IS NOT NULL;
 
 CREATE TRIGGER actions_are_never_rewritten

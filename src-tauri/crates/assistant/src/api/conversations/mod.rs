@@ -1,15 +1,19 @@
 //! Making, reading and reshaping conversations.
 
+mod drafts;
+mod listing;
+mod versions;
+
 use reins_store::{ActionState, Conversation, EventId, Trust};
 
 use super::Assistant;
 use crate::action::Action;
 use crate::journal::{self, Journaled};
-use crate::log::{Branch, Event, USER_KIND, steps};
+use crate::log::{Branch, Event, Logged, USER_KIND, steps};
 use crate::owner::Owner;
-use crate::phrase::{new_id, now, rfc3339};
+use crate::phrase::{new_id, now};
 use crate::routing::{self, Signal};
-use crate::view::{ConversationState, ConversationSummary, ConversationView, Id, Queued, Source, UndoneExchange};
+use crate::view::{ConversationState, ConversationView, Id, Queued, Shelf, Source, UndoneExchange};
 use crate::{Problem, ProblemCode, Result, core, transcript};
 
 pub(super) const PAGE_EVENTS: u32 = 150;
@@ -55,23 +59,6 @@ impl Assistant {
         })
     }
 
-    /// Latest first.
-    pub fn conversations(&self, limit: u32) -> Result<Vec<ConversationSummary>> {
-        self.core.store.read(|tx| {
-            let summary = |Conversation { id, name, title, updated, private, .. }| {
-                Ok(ConversationSummary {
-                    needs_approval: tx.has_pending_action(&id)?,
-                    id,
-                    name,
-                    title,
-                    updated: rfc3339(updated),
-                    private,
-                })
-            };
-            tx.conversations(limit)?.into_iter().map(summary).collect()
-        })
-    }
-
     /// The latest page of a conversation or, given a view's `earlier`, the page before that.
     pub fn view(&self, conversation: &str, earlier: Option<Id>) -> Result<ConversationView> {
         self.page(conversation, earlier.map(|Id(id)| id), PAGE_EVENTS)
@@ -99,17 +86,45 @@ impl Assistant {
                 () => ConversationState::Interrupted,
             };
             let earlier = page.0.first().and_then(|first| first.parent).map(Id);
+            let entries = transcript::entries(tx, &page.0)?;
             Ok(ConversationView {
+                shelf: Shelf::from_flags(tx.shelf(&id)?),
+                versions: versions::on_page(tx, &id, &page, &entries)?,
                 id,
                 title,
                 private,
                 state,
-                entries: transcript::entries(tx, &page.0)?,
+                entries,
                 earlier,
                 pending,
                 queued,
             })
         })
+    }
+
+    /// The messages and answers up to `head`. It reads back only to the last tally, and notes one a page later.
+    pub(super) fn count_messages(&self, head: Option<EventId>) -> Result<u32> {
+        let (mut messages, mut pages, mut next) = (0, 0, head);
+        while next.is_some() {
+            pages += 1;
+            next = self.core.store.read(|tx| {
+                let page = Branch::load(tx, next, PAGE_EVENTS, None)?;
+                for Logged { id, event, .. } in page.0.iter().rev() {
+                    if let Some(tally) = tx.tally(*id)? {
+                        messages += tally;
+                        return Ok(None);
+                    }
+                    messages +=
+                        u32::from(event.is_from_user() || matches!(event, Event::Reply(made) if made.is_answer()));
+                }
+                Ok::<_, Problem>(page.0.first().and_then(|first| first.parent))
+            })?;
+        }
+        if let Some(head) = head.filter(|_| pages > 1) {
+            // The count is right without it, on a full disk too.
+            let _ = self.core.store.write(|tx| tx.set_tally(head, messages));
+        }
+        Ok(messages)
     }
 
     /// What was really consulted for one reply or, without one, for the last turn.
@@ -136,11 +151,7 @@ impl Assistant {
             if let Some(reply) = exchange.0.iter().rfind(|logged| matches!(logged.event, Event::Reply(_))) {
                 routing::learn_quality(writer.tx, writer.lock.conversation(), reply.id, Signal::Undone, Some(false))?;
             }
-            writer.rewind_to(opening.parent)?;
-            // Messages that were held back along with this one stay so.
-            if let Some(&Event::Withheld { messages: together @ 2.. }) = exchange.events().nth(1) {
-                writer.append(Event::Withheld { messages: together - 1 }, Trust::Trusted)?;
-            }
+            versions::rewind_before(writer, &exchange)?;
             let mut effects = Vec::new();
             for id in steps(&exchange.0).filter_map(|step| step.action.as_deref()) {
                 let entry = Journaled::find(writer.tx, id)?.filter(Journaled::took_effect);
