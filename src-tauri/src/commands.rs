@@ -7,8 +7,10 @@ use tauri::{State, Wry};
 use tauri_specta::{Builder, ErrorHandlingMode, collect_commands, collect_events};
 
 use crate::host::{Changed, Host};
-use crate::pickers;
+use crate::menu::Chosen;
+use crate::quit::Leaving;
 use crate::schedule::{Alerted, at_login};
+use crate::{hotkey, memory, menu, notify, pickers, quit};
 
 macro_rules! commands {
     ($assistant:ident; $($name:ident($($argument:ident: $type:ty),*) -> $output:ty = $body:expr;)+) => {
@@ -26,11 +28,17 @@ macro_rules! commands {
                     pickers::pick_folder,
                     pickers::pick_import,
                     pickers::export_to_file,
+                    hotkey::bind_hotkey,
+                    menu::fill_menus,
+                    menu::enable_menus,
+                    notify::waiting_conversations,
+                    notify::call_for_approval,
+                    quit::drafts_saved,
                     launches_at_login,
                     set_launch_at_login,
                     $($name),+
                 ])
-                .events(collect_events![Changed, Alerted])
+                .events(collect_events![Changed, Alerted, Chosen, Leaving])
                 .error_handling(ErrorHandlingMode::Throw)
                 .disable_serde_phases()
         }
@@ -38,7 +46,13 @@ macro_rules! commands {
 }
 
 commands! { assistant;
-    conversations(limit: u32) -> Vec<ConversationSummary> = assistant.conversations(limit)?;
+    conversations(archived: bool, limit: u32) -> Vec<ConversationSummary> = assistant.shelved(archived, limit)?;
+    rename(conversation: String, title: String) -> () = assistant.rename(&conversation, &title)?;
+    shelve(conversation: String, shelf: Shelf) -> () = assistant.shelve(&conversation, shelf)?;
+    fork(conversation: String) -> String = assistant.fork(&conversation)?;
+    switch_version(conversation: String, start: Id) -> () = assistant.switch_version(&conversation, start)?;
+    drafts() -> Vec<Draft> = assistant.drafts()?;
+    save_draft(draft: Draft) -> () = assistant.save_draft(&draft)?;
     new_conversation() -> String = assistant.open_conversation(None)?;
     new_private_conversation() -> String = assistant.open_private_conversation()?;
     view(conversation: String, earlier: Option<Id>) -> ConversationView = assistant.view(&conversation, earlier)?;
@@ -58,6 +72,8 @@ commands! { assistant;
 
     send(conversation: String, text: String, events: Channel<TurnEvent>) -> TurnResult =
         assistant.send(&conversation, &text, &relay(events)).await?;
+    edit_message(conversation: String, message: Id, text: String, events: Channel<TurnEvent>) -> TurnResult =
+        assistant.edit_message(&conversation, message, &text, &relay(events)).await?;
     decide(decisions: Vec<Decision>, events: Channel<TurnEvent>) -> TurnResult =
         assistant.decide(&decisions, &relay(events)).await?;
     retry(conversation: String, events: Channel<TurnEvent>) -> TurnResult =
@@ -67,6 +83,7 @@ commands! { assistant;
     cancel(conversation: String) -> bool = assistant.cancel(&conversation);
     unqueue(message: Id) -> bool = assistant.unqueue(message)?;
 
+    activity(limit: u32) -> Vec<Activity> = assistant.activity(limit)?;
     action(id: String) -> Approval = assistant.action(&id)?;
     edit_action(id: String, edit: Edit) -> Approval = assistant.edit_action(&id, &edit)?;
     undo_action(id: String) -> ActionView = assistant.undo_action(&id)?;
@@ -96,7 +113,7 @@ commands! { assistant;
     settings() -> SettingsView = assistant.settings()?;
     set_setting(key: String, value: String) -> () = assistant.set_setting(&key, &value)?;
     keychain_problem() -> Option<reins_assistant::Problem> = assistant.keychain_problem();
-    doctor() -> Vec<Check> = assistant.doctor().await;
+    diagnostics() -> Diagnostics = assistant.diagnostics(memory::in_use()).await;
     test_backend(backend: Backend) -> Check = assistant.test_backend(backend).await;
 
     models() -> Vec<BackendModels> = assistant.models().await?;

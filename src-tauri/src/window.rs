@@ -2,11 +2,13 @@
 
 use tauri::webview::NewWindowResponse;
 use tauri::window::Color;
-use tauri::{App, Theme, Url, WebviewUrl, WebviewWindowBuilder, WindowEvent};
+use tauri::{App, AppHandle, Manager, Theme, Url, WebviewUrl, WebviewWindow, WebviewWindowBuilder, WindowEvent};
+
+const LABEL: &str = "main";
 
 pub fn open(app: &App) -> tauri::Result<()> {
     let dev_server = app.config().build.dev_url.clone().filter(|_| tauri::is_dev());
-    let window = WebviewWindowBuilder::new(app, "main", WebviewUrl::default())
+    let window = WebviewWindowBuilder::new(app, LABEL, WebviewUrl::default())
         .title("Reins")
         .inner_size(1100.0, 760.0)
         .min_inner_size(420.0, 480.0)
@@ -15,16 +17,42 @@ pub fn open(app: &App) -> tauri::Result<()> {
         })
         .on_new_window(|_, _| NewWindowResponse::Deny)
         .build()?;
-    let closing = window.clone();
+    let closing = app.handle().clone();
     window.on_window_event(move |event| {
         if let WindowEvent::CloseRequested { api, .. } = event {
             api.prevent_close();
-            tauri::async_runtime::spawn(crate::schedule::close(closing.clone()));
+            tauri::async_runtime::spawn(crate::quit::close(closing.clone()));
         }
     });
     // The page's own background, so that a dark desktop sees no white flash.
     let background = if window.theme()? == Theme::Dark { Color(27, 28, 30, 255) } else { Color(253, 252, 250, 255) };
+    if cfg!(target_os = "linux") {
+        // The window's own colour shows through the menu bar, whose text follows the desktop's theme.
+        return window.as_ref().set_background_color(Some(background));
+    }
     window.set_background_color(Some(background))
+}
+
+pub fn find(app: &AppHandle) -> Option<WebviewWindow> {
+    app.get_webview_window(LABEL)
+}
+
+/// Brings the window back from the tray, the dock or behind others.
+pub fn raise(app: &AppHandle) {
+    let raised = find(app).map(|window| window.show().and(window.unminimize()).and(window.set_focus()));
+    if let Some(Err(error)) = raised {
+        tracing::warn!(%error, "the window could not be raised");
+    }
+}
+
+/// Runs what the system allows only on the thread that draws. `None` once the program is ending.
+pub async fn on_its_thread<T: Send + 'static>(
+    app: &AppHandle,
+    work: impl FnOnce(&AppHandle) -> T + Send + 'static,
+) -> Option<T> {
+    let ((answer, answered), handle) = (tokio::sync::oneshot::channel(), app.clone());
+    app.run_on_main_thread(move || drop(answer.send(work(&handle)))).ok()?;
+    answered.await.ok()
 }
 
 fn is_bundled(url: &Url) -> bool {

@@ -50,7 +50,7 @@ fn a_stopped_turn_and_a_finished_one_can_be_retried() {
     window.sees(".reply", "Weighing it up.");
     window.sees(".footer", "scripted · ");
 
-    window.click("Retry");
+    window.click("Regenerate");
     window.sees(".live", "Another go");
     window.sees_no(".reply:not(.live)");
 

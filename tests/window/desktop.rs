@@ -49,6 +49,21 @@ pub fn eventually<T>(mut probe: impl FnMut() -> Result<T, String>) -> T {
     }
 }
 
+pub struct Bus {
+    _processes: [Group; 2],
+    log: std::path::PathBuf,
+}
+
+impl Bus {
+    #[track_caller]
+    pub fn hears(&self, words: &str) {
+        eventually(|| {
+            let log = std::fs::read_to_string(&self.log).unwrap();
+            if log.contains(words) { Ok(()) } else { Err(log) }
+        });
+    }
+}
+
 pub struct Desktop {
     _display: Group,
     pub home: TempHome,
@@ -109,6 +124,28 @@ impl Desktop {
     pub fn other_program(&self) -> Assistant {
         let default_workspace = self.home.workspace().to_owned();
         Assistant::open(&Options { env: self.env.clone(), default_workspace, worker_program: PROGRAM.into() }).unwrap()
+    }
+
+    /// A session bus on which no service can be started, so that none of the desktop's own is.
+    pub fn start_bus(&self) -> Bus {
+        let (config, log) = (self.home.home().join("bus.conf"), self.home.home().join("bus.log"));
+        let address = &self.env["DBUS_SESSION_BUS_ADDRESS"];
+        let policy = r#"<allow send_destination="*" eavesdrop="true"/><allow eavesdrop="true"/><allow own="*"/>"#;
+        let xml =
+            format!(r#"<busconfig><listen>{address}</listen><policy context="default">{policy}</policy></busconfig>"#);
+        std::fs::write(&config, xml).unwrap();
+        let mut daemon = self.command("dbus-daemon");
+        let mut daemon = Group::spawn(
+            daemon.arg("--config-file").arg(config).arg("--print-address").stdout(Stdio::piped()).stderr(Stdio::null()),
+        );
+        daemon.first_line();
+        let monitor = Group::spawn(self.command("dbus-monitor").stdout(std::fs::File::create(&log).unwrap()));
+        Bus { _processes: [monitor, daemon], log }
+    }
+
+    #[track_caller]
+    pub fn window_goes(&self) {
+        eventually(|| self.native_window("Reins").map_or(Ok(()), |_| Err("the window stays".into())));
     }
 
     pub fn has_file(&self, relative: &str) -> bool {

@@ -53,7 +53,7 @@ fn an_import_is_searched_opened_at_a_hit_and_exported() {
     assert!(export(&desktop, &window, "Export everything as JSON").contains("custard tarts"));
     window.keys(ESCAPE);
 
-    window.chord(CONTROL, "k");
+    window.chord(CONTROL, "f");
     window.fill("Search all conversations", "zeppelin");
     window.sees("dialog", "No message matches");
     window.fill("Search all conversations", "cafe alfa");
@@ -74,4 +74,25 @@ fn an_import_is_searched_opened_at_a_hit_and_exported() {
     window.click("Go to the latest");
     window.sees(".entries", "Message 399.");
     window.sees_no(".found");
+}
+
+#[test]
+fn an_import_shows_its_progress_and_can_be_cancelled() {
+    let chat = |number: usize| {
+        let messages: Vec<Value> =
+            (0..20).map(|_| json!({ "sender": "human", "text": "Some words to index" })).collect();
+        json!({ "uuid": format!("c{number}"), "name": format!("Chat {number}"), "chat_messages": messages })
+    };
+    let desktop = Desktop::new([]);
+    let window = desktop.open();
+    window.click("Export and import");
+    // The page cancels at the first progress that it draws, so that the import cannot outrun the test.
+    window.eval(
+        "new MutationObserver(() => document.querySelector('progress')?.value > 0 && document.querySelector('.download button').click())
+            .observe(document.body, { attributes: true, subtree: true })",
+    );
+    import(&desktop, &window, &(0..10_000).map(chat).collect());
+    window.sees("dialog .callout.warning", "then stopped");
+    window.sees_no("progress");
+    assert!(desktop.other_program().conversations(10_000).unwrap().len() < 10_000);
 }

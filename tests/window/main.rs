@@ -5,11 +5,15 @@
 
 mod approvals;
 mod chat;
+mod commands;
+mod conversations;
 mod desktop;
 mod first_run;
 mod history;
 mod markdown;
 mod memory;
+mod native;
+mod screens;
 mod session;
 mod settings;
 mod tools;

@@ -9,10 +9,10 @@ use serde_json::json;
 
 use crate::desktop::{Desktop, eventually};
 
-const ANSWER: &str = "## Getting to Sintra\n\nTake the train from **Rossio**. It runs *every 20 minutes* &amp; needs no booking; \
+pub const ANSWER: &str = "## Getting to Sintra\n\nTake the train from **Rossio**. It runs *every 20 minutes* &amp; needs no booking; \
 see the [timetable](https://example.org/trains).\n\n| Way | Time | Price |\n|---|--:|--:|\n| Train | 40 min | €2.45 |\n\
 | Taxi | 30 min | €35 |\n\n1. Buy a `Navegante` card\n2. Leave before nine\n   - The palace opens at 9:30\n\n\
-- [x] Hotel\n- [ ] ~~Car~~ Tickets\n\n> Mondays are the quietest.\n\n```python\nfares = [2.45, 2.45]\n\nprint(sum(fares) < 5)\n```\n\nرحلة سعيدة!\n\n";
+- [x] Hotel\n- [ ] ~~Car~~ Tickets\n\n> Mondays are the quietest.\n\n```python\nfares = [2.45, 2.45]\n\nprint(sum(fares) < 5)\n```\n\nFor $n$ people the train costs $2 \\times 2.45\\,n$, against $70 or $80 by taxi:\n\n$$\nn = \\frac{70}{4.9} \\approx 14\n$$\n\nرحلة سعيدة!\n\n";
 
 #[test]
 fn a_streamed_reply_looks_the_same_as_the_finished_one() {
@@ -23,6 +23,7 @@ fn a_streamed_reply_looks_the_same_as_the_finished_one() {
     let window = desktop.open();
     window.send("How do I get to Sintra?");
     window.sees(".live", "The end.");
+    window.until("document.querySelector('math')");
     let outline = "[...document.querySelectorAll('.markdown :is(h3, p, li, td, th, pre, strong, a)')].map((part) => {
         const list = part.parentElement, number = list.start + [...list.children].indexOf(part);
         return `${part.tagName} ${number} ${part.textContent.trim()}`;
@@ -38,6 +39,9 @@ fn a_streamed_reply_looks_the_same_as_the_finished_one() {
     let stops = (1..=50).map(|number| json!(format!("LI {number} Stop {number}")));
     assert_eq!(rest, stops.chain([json!("P NaN The end.")]).collect::<Vec<_>>());
 
+    window.sees(".hljs-number", "2.45");
+    window.sees(".markdown p", "against $70 or $80 by taxi");
+    window.until("document.querySelectorAll('math').length === 3 && document.querySelector('.display mfrac')");
     window.sees(".markdown p", "every 20 minutes & needs");
     window.sees(".markdown td", "€2.45");
     window.sees(".markdown pre", "print(sum(fares) < 5)");
@@ -106,4 +110,28 @@ fn hostile_markdown_loads_nothing_and_a_link_opens_only_on_a_click() {
     window.click("Settings");
     window.sees("dialog", "Back end");
     assert_eq!(site.requests(), Vec::<String>::new());
+}
+
+#[test]
+fn a_huge_code_block_and_table_stream_in_pieces_that_are_never_drawn_again() {
+    let code: String =
+        (1..=300).map(|number| format!("let line_{number} = {number};\n{}", "\n".repeat(number % 3 / 2))).collect();
+    let rows: String = (1..=300).map(|number| format!("| {number} | **row** |\n")).collect();
+    let text = format!("Look:\n```rust\n{code}```\n\n| No | Text |\n|--|--|\n{rows}\nThe end.");
+    let desktop = Desktop::new([Step::text(text).paced(Duration::from_micros(500))]);
+    let window = desktop.open();
+    window.eval(
+        "new MutationObserver(() => (window.firstPiece ??= document.querySelector('.live pre code:not(:last-child)')))
+            .observe(document.body, { childList: true, subtree: true })",
+    );
+    window.send("Go");
+    window.sees_reply("The end.");
+    assert_eq!(
+        window.eval("[...document.querySelectorAll('pre')].map((it) => it.textContent)"),
+        json!([code.trim_end()])
+    );
+    let numbers: Vec<String> = (1..=300).map(|number| number.to_string()).collect();
+    assert_eq!(window.text(".table-frame td:first-child"), numbers.join("\n"));
+    assert_eq!(window.text("th"), "No\nText");
+    window.until("window.firstPiece.isConnected && document.querySelectorAll('table').length === 10");
 }

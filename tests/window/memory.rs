@@ -1,6 +1,5 @@
 //! Facts, private conversations and reminders.
 
-use std::process::Stdio;
 use std::time::{Duration, SystemTime};
 
 use reins_assistant::Backend;
@@ -9,7 +8,7 @@ use reins_testkit::{ModelServer, Seen, Step};
 use serde_json::json;
 use tokio::runtime::Runtime;
 
-use crate::desktop::{Desktop, Group, eventually};
+use crate::desktop::{Desktop, eventually};
 use crate::history::export;
 use crate::window::{ENTER, ESCAPE};
 
@@ -128,6 +127,16 @@ fn a_reminder_rings_after_a_restart_and_quitting_warns_of_the_next() {
     window.shot("reminders");
     window.click("Save");
     window.sees_no("dialog form");
+    let row =
+        window.eval("[...document.querySelectorAll('.kept')].findIndex((row) => row.innerText.includes('Water')) + 1");
+    window.click_in(&format!(".kept:nth-child({row})"), "Edit");
+    window.fill("Remind me to", "Water the ferns");
+    window.eval("document.querySelector('[name=at]').value = '2091-03-04T08:30'");
+    window.click("Every week");
+    window.click("Save");
+    window.sees(".kept", "4 Mar 2091, 08:30, then weekly");
+    let edited = other.reminders().unwrap().into_iter().find(|it| it.text == "Water the ferns").unwrap();
+    assert_eq!((&*edited.at, edited.repeat), ("2091-03-04T08:30", Repeat::Weekly));
     window.keys(ESCAPE);
 
     answer_quit_warning(&desktop, "Escape");
@@ -140,25 +149,13 @@ fn a_reminder_rings_after_a_restart_and_quitting_warns_of_the_next() {
 
     other.add_reminder("Stretch", "2090-01-06T17:00", Repeat::Never).unwrap();
     answer_quit_warning(&desktop, "Return");
-    eventually(|| desktop.native_window("Reins").map_or(Ok(()), |_| Err("it stays open".into())));
+    desktop.window_goes();
 }
 
 #[test]
 fn what_was_missed_fires_as_a_notification_whose_text_stays_text() {
     let desktop = Desktop::new([Step::text("Nothing new today.")]).with("ASSISTANT_MODEL_PRICES", "scripted=1/2");
-    // No service can be started on this bus, so none of the desktop's own is.
-    let config = desktop.home.home().join("bus.conf");
-    let bus = desktop.env["DBUS_SESSION_BUS_ADDRESS"].clone();
-    let policy = r#"<allow send_destination="*" eavesdrop="true"/><allow eavesdrop="true"/><allow own="*"/>"#;
-    let xml = format!(r#"<busconfig><listen>{bus}</listen><policy context="default">{policy}</policy></busconfig>"#);
-    std::fs::write(&config, xml).unwrap();
-    let mut daemon = desktop.command("dbus-daemon");
-    let mut daemon = Group::spawn(
-        daemon.arg("--config-file").arg(config).arg("--print-address").stdout(Stdio::piped()).stderr(Stdio::null()),
-    );
-    daemon.first_line();
-    let heard = desktop.home.home().join("bus.log");
-    let _monitor = Group::spawn(desktop.command("dbus-monitor").stdout(std::fs::File::create(&heard).unwrap()));
+    let bus = desktop.start_bus();
 
     let other = desktop.other_program();
     other.add_reminder("Pay <a href='x'>rent</a>", "2090-01-06T17:00", Repeat::Never).unwrap();
@@ -177,10 +174,7 @@ fn what_was_missed_fires_as_a_notification_whose_text_stays_text() {
         .unwrap();
     let window = desktop.open();
     window.sees(".banners", "Pay <a href='x'>rent</a>");
-    eventually(|| {
-        let log = std::fs::read_to_string(&heard).unwrap();
-        if log.contains("Pay &lt;a href='x'&gt;rent&lt;/a&gt;") { Ok(()) } else { Err(log) }
-    });
+    bus.hears("Pay &lt;a href='x'&gt;rent&lt;/a&gt;");
     window.sees(".banners", "A job has finished: Nothing new today.");
     window.shot("job");
     window.click("No thanks");

@@ -40,7 +40,8 @@ fn a_conversation_is_exported_erased_from_and_deleted() {
     window.has_draft("");
     window.click("Conversation");
     window.has_draft("half a thought");
-    window.click("Delete Conversation");
+    window.click("Options for Conversation");
+    window.click("Delete");
     window.click("Delete");
     window.sees("main", "What shall we do?");
     window.sees_no(".conversation");

@@ -91,7 +91,7 @@ fn auto_explains_its_choice_takes_a_thumb_and_tries_a_stronger_model() {
     window.resize(420, 600);
     window.until("document.querySelector('.header').scrollWidth <= 420");
     window.shot("why-narrow");
-    window.click("Usage");
+    window.send("/cost");
     window.sees("dialog", "against the same tokens on");
     window.shot("usage-narrow");
 }

@@ -11,6 +11,7 @@ use crate::desktop::{Desktop, Group, PROGRAM, eventually};
 
 pub const ENTER: &str = "\u{E007}";
 pub const ESCAPE: &str = "\u{E00C}";
+pub const TAB: &str = "\u{E004}";
 pub const DOWN: &str = "\u{E015}";
 pub const END: &str = "\u{E010}";
 pub const HOME: &str = "\u{E011}";
@@ -166,6 +167,20 @@ impl<'a> Window<'a> {
         let window = self.desktop.native_window("Reins").unwrap();
         self.desktop.xdotool(&["windowsize", &window, &width.to_string(), &height.to_string()]);
         self.until(&format!("innerWidth === {width}"));
+    }
+
+    /// What axe-core finds serious or critical on the screen as it stands.
+    pub fn faults(&self) -> Vec<Value> {
+        if self.eval("!window.axe") == true {
+            let axe = concat!(env!("CARGO_MANIFEST_DIR"), "/ui/node_modules/axe-core/axe.min.js");
+            self.script(&std::fs::read_to_string(axe).unwrap(), json!([])).unwrap();
+        }
+        let found = self.eval(
+            "axe.run({ resultTypes: ['violations'], preload: false }).then(({ violations }) => violations
+                .filter(({ impact }) => ['serious', 'critical'].includes(impact))
+                .flatMap(({ id, nodes }) => nodes.map((node) => `${id} at ${node.target}: ${node.failureSummary}`)))",
+        );
+        found.as_array().unwrap().clone()
     }
 
     /// Saves a screenshot, if `REINS_SCREENSHOTS` names a folder for them.

@@ -2,13 +2,17 @@ import "./styles/theme.css";
 import "./styles/controls.css";
 import { createRoot } from "react-dom/client";
 import { App } from "./App";
-import { events } from "./core/bindings";
+import { commands, events } from "./core/bindings";
 import { refresh, useRevision } from "./core/reports";
 import { showAlert } from "./state/alert";
 import { reload } from "./state/conversation";
+import { loadDrafts, saveDrafts } from "./state/drafts";
 import { hear } from "./state/jobs";
 
+loadDrafts();
+useRevision.subscribe(loadDrafts);
 useRevision.subscribe(reload);
+events.leaving.listen(() => saveDrafts().then(commands.draftsSaved)).catch(showAlert);
 events.changed.listen(refresh).catch(showAlert);
 events.alerted.listen(({ payload }) => hear(payload)).catch(showAlert);
 

@@ -1,5 +1,6 @@
 import { ArrowUp, Square } from "lucide-react";
 import { type KeyboardEvent, useEffect, useLayoutEffect, useRef } from "react";
+import { useSlash } from "../commands/slash";
 import { IconButton } from "../parts/Button";
 import { isComposing } from "../parts/keys";
 import { setDraft, useDrafts } from "../state/drafts";
@@ -10,6 +11,7 @@ export function Composer({ conversation }: { conversation: string | null }) {
   const draft = useDrafts((drafts) => drafts[conversation ?? ""] ?? "");
   const stoppable = useTurns((turns) => (conversation && turns[conversation] ? conversation : null));
   const isRunning = useIsRunning();
+  const slash = useSlash(draft, (text) => setDraft(conversation, text));
 
   // biome-ignore lint/correctness/useExhaustiveDependencies: each conversation opens ready for typing
   useEffect(() => field.current?.focus(), [conversation]);
@@ -18,7 +20,8 @@ export function Composer({ conversation }: { conversation: string | null }) {
   useEffect(() => {
     const takeKey = (event: globalThis.KeyboardEvent) => {
       const isCharacter = /^\S$/u.test(event.key) && !event.ctrlKey && !event.metaKey;
-      if (isCharacter && !document.querySelector("dialog[open]")) field.current?.focus();
+      const isInField = event.target instanceof Element && event.target.matches("input, textarea");
+      if (isCharacter && !isInField && !document.querySelector("dialog[open]")) field.current?.focus();
     };
     document.addEventListener("keydown", takeKey);
     return () => document.removeEventListener("keydown", takeKey);
@@ -35,13 +38,13 @@ export function Composer({ conversation }: { conversation: string | null }) {
   }, [draft]);
 
   const submit = () => {
-    if (!draft.trim()) return;
+    if (!draft.trim() || slash.takeDraft()) return;
     setDraft(conversation, "");
     send(draft);
     field.current?.focus();
   };
   const onKeyDown = (event: KeyboardEvent) => {
-    if (isComposing(event)) return;
+    if (isComposing(event) || slash.takeKey(event)) return;
     if (event.key === "Enter" && !event.shiftKey) {
       event.preventDefault();
       submit();
@@ -51,12 +54,14 @@ export function Composer({ conversation }: { conversation: string | null }) {
   };
   return (
     <div className="composer">
+      {slash.suggestions}
       <textarea
+        {...slash.aria}
         ref={field}
         dir="auto"
         rows={1}
         aria-label="Message"
-        placeholder={isRunning ? "Queue a message" : "Message Reins"}
+        placeholder={isRunning ? "Queue a message" : "Message Reins, or type / for commands"}
         value={draft}
         onChange={(event) => setDraft(conversation, event.target.value)}
         onKeyDown={onKeyDown}

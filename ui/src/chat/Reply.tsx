@@ -1,22 +1,63 @@
 import { ChevronsUp, RotateCw, ThumbsDown, ThumbsUp } from "lucide-react";
+import { useRef } from "react";
 import { commands } from "../core/bindings";
-import { Markdown } from "../markdown/Markdown";
+import { Markdown, StreamedMarkdown } from "../markdown/Markdown";
+import { EMPTY_STREAM, extend } from "../markdown/stream";
+import { Busy } from "../parts/Busy";
 import { Button, IconButton } from "../parts/Button";
 import { CopyButton } from "../parts/CopyButton";
 import { Fold } from "../parts/Fold";
 import { attempt } from "../state/alert";
-import { retry, retryStronger } from "../state/turns";
+import type { Live } from "../state/live";
+import { retry, retryStronger, useTurns } from "../state/turns";
 import type { EntryProps } from "./EntryRow";
 import { Sources } from "./Sources";
 import { Thinking } from "./Thinking";
+import { VersionSwitch } from "./VersionSwitch";
 
 const THUMBS = [
   { rating: "up", icon: ThumbsUp, label: "Good reply" },
   { rating: "down", icon: ThumbsDown, label: "Poor reply" },
 ] as const;
 
-export function Reply({ conversation, entry, isLatest }: EntryProps<"reply">) {
-  if (!entry.text && !entry.thinking) return null;
+/** Drawing a longer reply again, once it has streamed, would drop frames. */
+const REDRAWN_CHARS = 8000;
+
+/** One component before and after the reply is logged, so that what was streamed can stay on the page. */
+export function Reply({ entry, ...rest }: Omit<EntryProps, "entry"> & Partial<Pick<EntryProps<"reply">, "entry">>) {
+  const live = useTurns((turns) => (entry ? undefined : turns[rest.conversation]));
+  const streamed = useRef(EMPTY_STREAM);
+  if (live) streamed.current = live.text;
+  const { source } = streamed.current;
+  const isKept = !entry || (source.length > REDRAWN_CHARS && entry.text.startsWith(source));
+  if (entry && isKept && entry.text !== source)
+    streamed.current = extend(streamed.current, entry.text.slice(source.length));
+  if (entry && !entry.text && !entry.thinking) return <VersionSwitch {...rest} />;
+  return (
+    <article className={entry ? "reply reveals" : "reply live"} aria-label="Reins">
+      <Thinking text={(entry ?? live)?.thinking ?? ""} />
+      {isKept ? source && <StreamedMarkdown stream={streamed.current} /> : entry.text && <Markdown text={entry.text} />}
+      {entry ? <Footer entry={entry} {...rest} /> : live && <Progress live={live} />}
+    </article>
+  );
+}
+
+function Progress({ live: { text, output, activity } }: { live: Live }) {
+  return (
+    <>
+      <Busy>{activity ?? (text.source ? "Writing" : "Working")}</Busy>
+      {output && (
+        <div className="output tail" tabIndex={0}>
+          <pre>{output}</pre>
+        </div>
+      )}
+    </>
+  );
+}
+
+function Footer({ conversation, entry, isLatest, versions }: EntryProps<"reply">) {
+  const versionSwitch = <VersionSwitch conversation={conversation} versions={versions} />;
+  if (!entry.footer) return versionSwitch;
   const tools = (
     <div className={isLatest || entry.rating ? "row" : "row revealed"}>
       <CopyButton label="Copy reply" text={entry.text} />
@@ -32,7 +73,7 @@ export function Reply({ conversation, entry, isLatest }: EntryProps<"reply">) {
       ))}
       {isLatest && (
         <>
-          <IconButton icon={RotateCw} label="Retry" className="small" onClick={() => retry(conversation)} />
+          <IconButton icon={RotateCw} label="Regenerate" className="small" onClick={() => retry(conversation)} />
           <Button
             look="quiet"
             className="small stronger"
@@ -46,20 +87,23 @@ export function Reply({ conversation, entry, isLatest }: EntryProps<"reply">) {
     </div>
   );
   return (
-    <article className="reply reveals" aria-label="Reins">
-      <Thinking text={entry.thinking} />
-      {entry.text && <Markdown text={entry.text} />}
-      {entry.footer && (
-        <Fold className="footer" label={<span className="clipped">{entry.footer}</span>} beside={tools}>
-          {entry.why && (
-            <section className="sources why">
-              <h3>Why this model</h3>
-              <p>{entry.why}</p>
-            </section>
-          )}
-          <Sources conversation={conversation} reply={entry.id} />
-        </Fold>
+    <Fold
+      className="footer"
+      label={<span className="clipped">{entry.footer}</span>}
+      beside={
+        <>
+          {versionSwitch}
+          {tools}
+        </>
+      }
+    >
+      {entry.why && (
+        <section className="sources why">
+          <h3>Why this model</h3>
+          <p>{entry.why}</p>
+        </section>
       )}
-    </article>
+      <Sources conversation={conversation} reply={entry.id} />
+    </Fold>
   );
 }

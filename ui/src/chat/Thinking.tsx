@@ -4,7 +4,9 @@ export function Thinking({ text }: { text: string }) {
   return (
     text && (
       <Fold className="thinking" label="Thinking">
-        <p dir="auto">{text}</p>
+        <p dir="auto" tabIndex={0}>
+          {text}
+        </p>
       </Fold>
     )
   );

@@ -2,9 +2,9 @@ import { ArrowDown } from "lucide-react";
 import type { ConversationView } from "../core/bindings";
 import { Button, IconButton } from "../parts/Button";
 import { showEarlier, showLater, useConversation } from "../state/conversation";
-import { useIsRunning } from "../state/turns";
+import { useIsRunning, useTurns } from "../state/turns";
 import { EntryRow } from "./EntryRow";
-import { TurnInProgress } from "./TurnInProgress";
+import { UnfinishedTurn } from "./UnfinishedTurn";
 import { useScrolling } from "./useScrolling";
 
 export function Transcript({ view }: { view: ConversationView }) {
@@ -14,21 +14,27 @@ export function Transcript({ view }: { view: ConversationView }) {
   const { viewport, content, isAtBottom, toBottom } = useScrolling(entries[0]?.id, lastMessage?.id, hit);
   const lastMove = entries.findLast((entry) => entry.type !== "notice");
   const isRunning = useIsRunning();
+  const isLive = useTurns((turns) => turns[view.id] !== undefined);
   const canCarryOn = !isRunning && !excerpt && view.state === "idle";
   return (
     <div className="transcript">
-      <div ref={viewport} className="viewport">
-        <div ref={content} className="entries column" role="log" aria-busy={isRunning}>
+      <div ref={viewport} className="viewport" tabIndex={0}>
+        <div ref={content} className="entries column" role="log" aria-label="Messages" aria-busy={isRunning}>
           {view.earlier !== null && (
             <Button className="earlier" onClick={showEarlier}>
               Show earlier messages
             </Button>
           )}
-          {entries.map((entry) => {
+          {[...entries, ...(isLive && !excerpt ? [undefined] : [])].map((entry, index) => {
+            // A reply goes by what it follows, which is known before it has an id.
+            const key = entry && entry.type !== "reply" ? entry.id : `after ${entries[index - 1]?.id}`;
+            const versions = view.versions.findLast((found) => found.entry === entry?.id);
             const isLatest = canCarryOn && entry === lastMove;
-            const row = <EntryRow key={entry.id} conversation={view.id} entry={entry} isLatest={isLatest} />;
-            return entry.id === hit ? (
-              <div key={entry.id} className="found">
+            const row = (
+              <EntryRow key={key} conversation={view.id} entry={entry} isLatest={isLatest} versions={versions} />
+            );
+            return entry?.id === hit ? (
+              <div key={key} className="found">
                 {row}
               </div>
             ) : (
@@ -40,7 +46,7 @@ export function Transcript({ view }: { view: ConversationView }) {
               Show later messages
             </Button>
           )}
-          {!excerpt && <TurnInProgress conversation={view.id} state={view.state} />}
+          {!excerpt && !isLive && <UnfinishedTurn conversation={view.id} state={view.state} />}
         </div>
       </div>
       {!isAtBottom && !excerpt && (

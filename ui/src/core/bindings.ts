@@ -9,9 +9,25 @@ export const commands = {
 	pickImport: () => __TAURI_INVOKE<string | null>("pick_import"),
 	/**  Asks where, and writes the export there. Returns the file, unless the user backed out. */
 	exportToFile: (subject: ExportSubject, format: ExportFormat) => __TAURI_INVOKE<string | null>("export_to_file", { subject, format }),
+	/**  Registers the keys that the settings name, and returns why if that fails. */
+	bindHotkey: () => __TAURI_INVOKE<string | null>("bind_hotkey"),
+	fillMenus: (entries: MenuEntry[]) => __TAURI_INVOKE<null>("fill_menus", { entries }),
+	/**  Greys out all of the page's commands but these. */
+	enableMenus: (enabled: string[]) => __TAURI_INVOKE<null>("enable_menus", { enabled }),
+	/**  The conversations that wait for approval. Their number also goes on the app's icon, where the desktop has badges. */
+	waitingConversations: () => __TAURI_INVOKE<ConversationSummary[]>("waiting_conversations"),
+	/**  For an action that has begun to wait where the user is not looking. */
+	callForApproval: (action: string) => __TAURI_INVOKE<null>("call_for_approval", { action }),
+	draftsSaved: () => __TAURI_INVOKE<void>("drafts_saved"),
 	launchesAtLogin: () => __TAURI_INVOKE<boolean>("launches_at_login"),
 	setLaunchAtLogin: (on: boolean) => __TAURI_INVOKE<null>("set_launch_at_login", { on }),
-	conversations: (limit: number) => __TAURI_INVOKE<ConversationSummary[]>("conversations", { limit }),
+	conversations: (archived: boolean, limit: number) => __TAURI_INVOKE<ConversationSummary[]>("conversations", { archived, limit }),
+	rename: (conversation: string, title: string) => __TAURI_INVOKE<null>("rename", { conversation, title }),
+	shelve: (conversation: string, shelf: Shelf) => __TAURI_INVOKE<null>("shelve", { conversation, shelf }),
+	fork: (conversation: string) => __TAURI_INVOKE<string>("fork", { conversation }),
+	switchVersion: (conversation: string, start: Id) => __TAURI_INVOKE<null>("switch_version", { conversation, start }),
+	drafts: () => __TAURI_INVOKE<Draft[]>("drafts"),
+	saveDraft: (draft: Draft) => __TAURI_INVOKE<null>("save_draft", { draft }),
 	newConversation: () => __TAURI_INVOKE<string>("new_conversation"),
 	newPrivateConversation: () => __TAURI_INVOKE<string>("new_private_conversation"),
 	view: (conversation: string, earlier: Id | null) => __TAURI_INVOKE<ConversationView>("view", { conversation, earlier }),
@@ -26,11 +42,13 @@ export const commands = {
 	cancelImport: () => __TAURI_INVOKE<null>("cancel_import"),
 	applySettings: (path: string, token: string) => __TAURI_INVOKE<null>("apply_settings", { path, token }),
 	send: (conversation: string, text: string, events: Channel<TurnEvent>) => __TAURI_INVOKE<TurnResult>("send", { conversation, text, events }),
+	editMessage: (conversation: string, message: Id, text: string, events: Channel<TurnEvent>) => __TAURI_INVOKE<TurnResult>("edit_message", { conversation, message, text, events }),
 	decide: (decisions: Decision[], events: Channel<TurnEvent>) => __TAURI_INVOKE<TurnResult>("decide", { decisions, events }),
 	retry: (conversation: string, events: Channel<TurnEvent>) => __TAURI_INVOKE<TurnResult>("retry", { conversation, events }),
 	retryStronger: (conversation: string, events: Channel<TurnEvent>) => __TAURI_INVOKE<TurnResult>("retry_stronger", { conversation, events }),
 	cancel: (conversation: string) => __TAURI_INVOKE<boolean>("cancel", { conversation }),
 	unqueue: (message: Id) => __TAURI_INVOKE<boolean>("unqueue", { message }),
+	activity: (limit: number) => __TAURI_INVOKE<Activity[]>("activity", { limit }),
 	action: (id: string) => __TAURI_INVOKE<Approval>("action", { id }),
 	editAction: (id: string, edit: Edit) => __TAURI_INVOKE<Approval>("edit_action", { id, edit }),
 	undoAction: (id: string) => __TAURI_INVOKE<ActionView>("undo_action", { id }),
@@ -55,7 +73,7 @@ export const commands = {
 	settings: () => __TAURI_INVOKE<SettingsView>("settings"),
 	setSetting: (key: string, value: string) => __TAURI_INVOKE<null>("set_setting", { key, value }),
 	keychainProblem: () => __TAURI_INVOKE<Problem | null>("keychain_problem"),
-	doctor: () => __TAURI_INVOKE<Check[]>("doctor"),
+	diagnostics: () => __TAURI_INVOKE<Diagnostics>("diagnostics"),
 	testBackend: (backend: Backend) => __TAURI_INVOKE<Check>("test_backend", { backend }),
 	models: () => __TAURI_INVOKE<BackendModels[]>("models"),
 	pickModel: (conversation: string, choice: ModelChoice | null) => __TAURI_INVOKE<null>("pick_model", { conversation, choice }),
@@ -71,6 +89,8 @@ export const commands = {
 export const events = {
 	alerted: makeEvent<Alerted, Alerted>("alerted"),
 	changed: makeEvent<Changed, Changed>("changed"),
+	chosen: makeEvent<Chosen, Chosen>("chosen"),
+	leaving: makeEvent<Leaving, Leaving>("leaving"),
 };
 
 /* Types */
@@ -101,6 +121,12 @@ export type ActionView = {
 	undoable: boolean,
 	/**  For an undone action, the undo to revert in order to bring it back. */
 	undoneBy: string | null,
+};
+
+/**  An entry of the journal, with the title of its conversation. */
+export type Activity = {
+	action: ActionView,
+	title: string,
 };
 
 /**  Something to tell the user now, as a desktop notification where there is one. */
@@ -167,6 +193,9 @@ export type Choice = {
 	label: string,
 };
 
+/**  One of the page's commands was chosen outside it. */
+export type Chosen = string;
+
 export type ContextRow = {
 	name: string,
 	tokens: number,
@@ -201,6 +230,7 @@ export type ConversationSummary = {
 	updated: string,
 	needsApproval: boolean,
 	private: boolean,
+	shelf: Shelf,
 };
 
 export type ConversationView = {
@@ -208,9 +238,11 @@ export type ConversationView = {
 	title: string,
 	/**  Out of the model's memory and recall, both ways. */
 	private: boolean,
+	shelf: Shelf,
 	state: ConversationState,
 	/**  One page, oldest first. */
 	entries: Entry[],
+	versions: Versions[],
 	/**  Where the page before this one ends, if there is one. */
 	earlier: Id | null,
 	pending: Approval[],
@@ -222,6 +254,14 @@ export type Decision = {
 	approve: boolean,
 	/**  An index into [`Approval::offers`], to give that permission too. */
 	grant: number | null,
+};
+
+export type Diagnostics = {
+	checks: Check[],
+	/**  The version, memory and usage. */
+	figures: Fact[],
+	/**  To paste into a bug report. It holds no secret, path, address or text of the user's. */
+	report: string,
 };
 
 export type DiffKind = "context" | "added" | "removed" | 
@@ -246,6 +286,13 @@ export type DownloadProgress = {
 	percent: number,
 	/**  As in "1.2 GB of 2.5 GB". */
 	label: string,
+};
+
+/**  What was typed and not sent. */
+export type Draft = {
+	/**  `None` for the conversation that has not begun. */
+	conversation: string | null,
+	text: string,
 };
 
 /**  The user's own version of a pending action. Recipient lists are comma-separated. */
@@ -386,6 +433,9 @@ export type ImportStatus = "complete" |
 /**  Some conversations or files could not be read; `skipped` says which. */
 "partial" | "cancelled";
 
+/**  The program is about to end. The page saves its drafts, and answers with `drafts_saved`. */
+export type Leaving = null;
+
 export type LimitView = {
 	/**  The setting that holds it. */
 	key: string,
@@ -414,6 +464,16 @@ export type MemoryView = {
 	/**  What routing has learned, a sentence for each model. */
 	learned: string[],
 };
+
+export type MenuEntry = {
+	id: string,
+	label: string,
+	menu: MenuName,
+	/**  Pressed with Ctrl, or ⌘ on a Mac. */
+	key: string | null,
+};
+
+export type MenuName = "File" | "Edit" | "View" | "Conversation" | "Help";
 
 export type ModelChoice = {
 	backend: Backend,
@@ -607,6 +667,11 @@ export type SettingsView = {
 	backends: BackendView[],
 };
 
+/**  Where a conversation is listed. */
+export type Shelf = "pinned" | "recent" | 
+/**  Until a new message is sent in it. */
+"archived";
+
 /**  Everything that was left out for one reason. */
 export type Skipped = {
 	reason: string,
@@ -773,6 +838,16 @@ export type UserEntry = {
 	time: string,
 	/**  `None` once erased. */
 	text: string | null,
+};
+
+/**  A message that was edited, or an answer that was made again. */
+export type Versions = {
+	/**  The message, or the last entry of the answer. */
+	entry: Id,
+	/**  Where each version begins, oldest first. */
+	starts: Id[],
+	/**  The index of the one that is shown. */
+	shown: number,
 };
 
 /* Tauri Specta runtime */

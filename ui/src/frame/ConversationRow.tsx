@@ -1,42 +1,67 @@
-import { EyeOff, Hand, Trash2 } from "lucide-react";
-import { type ConversationSummary, commands } from "../core/bindings";
+import { Archive, ArchiveRestore, Ellipsis, EyeOff, Hand, Pencil, PencilLine, Pin, PinOff, Trash2 } from "lucide-react";
+import { type MouseEvent, useState } from "react";
+import type { ConversationSummary } from "../core/bindings";
 import { IconButton } from "../parts/Button";
+import { Menu, type Point } from "../parts/Menu";
 import { openConversation, useConversation } from "../state/conversation";
-import { openPanel } from "../state/panel";
-import { useTurns } from "../state/turns";
+import { useDrafts } from "../state/drafts";
+import { useTurns, useUnread } from "../state/turns";
+import { confirmDelete, shelve, startRenaming } from "./organize";
 
 export function ConversationRow({ conversation }: { conversation: ConversationSummary }) {
-  const { id, title, needsApproval } = conversation;
+  const { id, shelf } = conversation;
+  const title = conversation.title || "Draft";
   const isOpen = useConversation((open) => open.id === id);
-  const isRunning = useTurns((turns) => turns[id] !== undefined);
-  const confirmDelete = () =>
-    openPanel({
-      name: "confirm",
-      title: "Delete this conversation?",
-      text: `“${title}” will be erased for good, with its receipts and the means to undo them. Your files stay as they are.`,
-      verb: "Delete",
-      act: () => commands.deleteConversation(id),
-    });
+  const [menuAt, setMenuAt] = useState<Point | null>(null);
+  const openMenu = (event: MouseEvent) => {
+    event.preventDefault();
+    const { left, bottom } = event.currentTarget.getBoundingClientRect();
+    setMenuAt({ x: event.button === 2 ? event.clientX : left, y: bottom });
+  };
+  const items = [
+    { label: "Rename", icon: Pencil, run: () => startRenaming({ id, title }) },
+    shelf === "pinned"
+      ? { label: "Unpin", icon: PinOff, run: () => shelve(id, "recent") }
+      : { label: "Pin", icon: Pin, run: () => shelve(id, "pinned") },
+    shelf === "archived"
+      ? { label: "Unarchive", icon: ArchiveRestore, run: () => shelve(id, "recent") }
+      : { label: "Archive", icon: Archive, run: () => shelve(id, "archived") },
+    { label: "Delete", icon: Trash2, run: () => confirmDelete({ id, title }) },
+  ];
   return (
     <div className="conversation reveals">
-      <button type="button" aria-current={isOpen} onClick={() => openConversation(id)}>
+      <button type="button" aria-current={isOpen} onClick={() => openConversation(id)} onContextMenu={openMenu}>
         <span dir="auto" className="clipped grow">
           {title}
         </span>
-        {conversation.private && <EyeOff className="private" aria-label="Private" />}
-        {isRunning ? (
-          <span className="pulse" />
-        ) : (
-          needsApproval && <Hand className="waits" aria-label="Needs approval" />
-        )}
+        {conversation.private && <EyeOff className="quiet" aria-label="Private" />}
+        <Badge conversation={conversation} isOpen={isOpen} />
       </button>
       <IconButton
-        icon={Trash2}
-        label={`Delete ${title}`}
-        title="Delete"
+        icon={Ellipsis}
+        label={`Options for ${title}`}
+        title="Options"
+        aria-haspopup="menu"
         className="small revealed"
-        onClick={confirmDelete}
+        onClick={openMenu}
       />
+      {menuAt && <Menu label={title} at={menuAt} items={items} onClose={() => setMenuAt(null)} />}
     </div>
   );
+}
+
+function Badge({
+  conversation: { id, needsApproval },
+  isOpen,
+}: {
+  conversation: ConversationSummary;
+  isOpen: boolean;
+}) {
+  const isRunning = useTurns((turns) => turns[id] !== undefined);
+  const isUnread = useUnread((unread) => unread[id]);
+  const hasDraft = useDrafts((drafts) => Boolean(drafts[id]));
+  if (isRunning) return <span className="pulse" role="img" aria-label="Running" />;
+  if (needsApproval) return <Hand className="waits" aria-label="Needs approval" />;
+  if (isUnread) return <span className="unread" role="img" aria-label="Unread" />;
+  return hasDraft && !isOpen && <PencilLine className="quiet" aria-label="Has a draft" />;
 }

@@ -1,37 +1,22 @@
-import { useEffect, useState } from "react";
 import { Chat } from "../chat/Chat";
+import { Shortcuts } from "../commands/Shortcuts";
 import type { Status } from "../core/bindings";
 import { Callout } from "../parts/Callout";
 import { Banners } from "../reminders/Banners";
-import { useConversation } from "../state/conversation";
+import { toggleSidebar, useSidebar } from "../state/sidebar";
 import { Header } from "./Header";
 import { Panels } from "./Panels";
 import { Sidebar } from "./Sidebar";
-import { useShortcuts } from "./useShortcuts";
 import "./frame.css";
 
-const narrow = matchMedia("(max-width: 760px)");
-
 export function Frame({ status }: { status: Status }) {
-  const [hasSidebar, setSidebar] = useState(!narrow.matches);
-  const fit = () => setSidebar(!narrow.matches);
-  const toggle = () => setSidebar((has) => !has);
-  useShortcuts(toggle);
-  useEffect(() => {
-    narrow.addEventListener("change", fit);
-    // In a narrow window the list covers the conversation, so it gives way once one is picked.
-    const unsubscribe = useConversation.subscribe((now, before) => now.id !== before.id && narrow.matches && fit());
-    return () => {
-      narrow.removeEventListener("change", fit);
-      unsubscribe();
-    };
-  });
+  const hasSidebar = useSidebar();
   return (
     <div className="frame">
       {hasSidebar && <Sidebar />}
-      {hasSidebar && <button type="button" className="scrim" aria-label="Hide conversations" onClick={toggle} />}
+      {hasSidebar && <button type="button" className="scrim" aria-label="Hide conversations" onClick={toggleSidebar} />}
       <main>
-        <Header status={status} onToggleSidebar={toggle} />
+        <Header status={status} />
         {status.warnings.map((warning) => (
           <Callout key={warning} tone="warning">
             {warning}
@@ -40,6 +25,7 @@ export function Frame({ status }: { status: Status }) {
         <Banners />
         <Chat status={status} />
       </main>
+      <Shortcuts />
       <Panels status={status} />
     </div>
   );

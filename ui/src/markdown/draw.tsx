@@ -2,11 +2,21 @@
 
 import { Square, SquareCheck } from "lucide-react";
 import type { MarkedToken, Token, Tokens } from "marked";
-import { Fragment, type ReactNode } from "react";
+import { Fragment, memo, type ReactNode } from "react";
 import { Link } from "../parts/Link";
+import { onDemand } from "../parts/onDemand";
 import { CodeBlock } from "./CodeBlock";
+import type { MathToken } from "./mathTokens";
+import type { Table } from "./stream";
 
 const MAX_DEPTH = 24;
+/** For an element whose children have a direction of their own, which `dir="auto"` passes over. */
+const directionOf = (text: string) => (/[\u0590-\u08ff]/.test(/\p{L}/u.exec(text)?.[0] ?? "") ? "rtl" : "ltr");
+
+const Formula = onDemand(
+  async () => (await import("./Formula")).Formula,
+  ({ token }) => token.raw,
+);
 
 export function draw(tokens: Token[], depth = 0): ReactNode {
   return tokens.map((token, index) => (
@@ -14,7 +24,7 @@ export function draw(tokens: Token[], depth = 0): ReactNode {
   ));
 }
 
-function drawOne(token: MarkedToken, depth: number): ReactNode {
+function drawOne(token: MarkedToken | MathToken, depth: number): ReactNode {
   const inner = (tokens: Token[]) => draw(tokens, depth + 1);
   switch (token.type) {
     case "paragraph":
@@ -24,23 +34,25 @@ function drawOne(token: MarkedToken, depth: number): ReactNode {
       return <Heading dir="auto">{inner(token.tokens)}</Heading>;
     }
     case "blockquote":
-      return <blockquote dir="auto">{inner(token.tokens)}</blockquote>;
+      return <blockquote dir={directionOf(token.text)}>{inner(token.tokens)}</blockquote>;
     case "list":
       return token.ordered ? (
-        <ol dir="auto" start={Number(token.start)}>
+        <ol dir={directionOf(token.raw)} start={Number(token.start)}>
           {inner(token.items)}
         </ol>
       ) : (
-        <ul dir="auto">{inner(token.items)}</ul>
+        <ul dir={directionOf(token.raw)}>{inner(token.items)}</ul>
       );
     case "list_item":
       return <li className={token.task ? "task" : undefined}>{inner(token.tokens)}</li>;
     case "checkbox":
       return token.checked ? <SquareCheck aria-label="Done" /> : <Square aria-label="To do" />;
     case "table":
-      return drawTable(token, inner);
+      return drawTable(token, depth);
     case "code":
-      return <CodeBlock language={token.lang} code={token.text} />;
+      return <CodeBlock block={token} />;
+    case "math":
+      return <Formula token={token} />;
     case "hr":
       return <hr />;
     case "br":
@@ -50,7 +62,7 @@ function drawOne(token: MarkedToken, depth: number): ReactNode {
     case "del":
       return <token.type>{inner(token.tokens)}</token.type>;
     case "codespan":
-      return <code>{token.text}</code>;
+      return <code dir="ltr">{token.text}</code>;
     case "link":
       return (
         <Link to={decode(token.href)} label={token.text}>
@@ -72,28 +84,46 @@ function drawOne(token: MarkedToken, depth: number): ReactNode {
   }
 }
 
-function drawTable(table: Tokens.Table, inner: (tokens: Token[]) => ReactNode): ReactNode {
-  const cells = (row: Tokens.TableCell[], Cell: "th" | "td") =>
-    row.map((cell, index) => (
-      <Cell key={index} dir="auto" style={{ textAlign: cell.align ?? undefined }}>
-        {inner(cell.tokens)}
-      </Cell>
-    ));
+/** One that grew long while it streamed is in pieces, with even columns, so that only the last is laid out again. */
+function drawTable({ header, rows, earlier = [] }: Table, depth: number): ReactNode {
   return (
-    <div className="table-frame">
+    <div
+      className={earlier.length ? "table-frame pieces" : "table-frame"}
+      dir={directionOf(header[0]?.text ?? "")}
+      tabIndex={0}
+    >
+      {[...earlier, rows].map((piece, index) => (
+        <TablePiece key={index} header={index === 0 ? header : undefined} rows={piece} depth={depth} />
+      ))}
+    </div>
+  );
+}
+
+const TablePiece = memo(
+  function TablePiece({ header, rows, depth }: { header?: Table["header"]; rows: Table["rows"]; depth: number }) {
+    const cells = (row: Tokens.TableCell[], Cell: "th" | "td") =>
+      row.map((cell, index) => (
+        <Cell key={index} dir="auto" style={{ textAlign: cell.align ?? undefined }}>
+          {draw(cell.tokens, depth + 1)}
+        </Cell>
+      ));
+    return (
       <table>
-        <thead>
-          <tr>{cells(table.header, "th")}</tr>
-        </thead>
+        {header && (
+          <thead>
+            <tr>{cells(header, "th")}</tr>
+          </thead>
+        )}
         <tbody>
-          {table.rows.map((row, index) => (
+          {rows.map((row, index) => (
             <tr key={index}>{cells(row, "td")}</tr>
           ))}
         </tbody>
       </table>
-    </div>
-  );
-}
+    );
+  },
+  (before, now) => before.rows === now.rows,
+);
 
 /** The HTML parser is given one entity at a time, and so never sees a tag. */
 function decode(text: string): string {

@@ -2,8 +2,8 @@ import { AlarmClock, Brain, GraduationCap, Inbox, SlidersHorizontal } from "luci
 import { commands, type MemoryView } from "../core/bindings";
 import { useLiveReport } from "../core/reports";
 import { Button } from "../parts/Button";
-import { Failure } from "../parts/Callout";
 import { Dialog } from "../parts/Dialog";
+import { Pending } from "../parts/Pending";
 import { Sections } from "../parts/Sections";
 import { Reminders } from "../reminders/Reminders";
 import { Group } from "../settings/Fields";
@@ -12,12 +12,13 @@ import { closePanel, openPanel } from "../state/panel";
 import { Facts, Review } from "./Facts";
 import "./memory.css";
 
-export function Memory() {
-  const { value: memory, problem } = useLiveReport(commands.memory);
+export function Memory({ section = "Facts" }: { section?: string }) {
+  const report = useLiveReport(commands.memory);
+  const memory = report.value;
   return (
     <Dialog title="Memory" className="settings memory" onClose={closePanel}>
-      <Failure problem={problem} />
-      {memory && <Sections sections={sectionsOf(memory)} first="Facts" />}
+      <Pending report={report} />
+      {memory && <Sections sections={sectionsOf(memory)} first={section} />}
     </Dialog>
   );
 }

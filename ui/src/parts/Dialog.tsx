@@ -8,6 +8,8 @@ interface Props {
   className?: string;
   closeLabel?: string;
   onClose: () => void;
+  /** Controls on the same line as the title. */
+  beside?: ReactNode;
   footer?: ReactNode;
   children: ReactNode;
 }
@@ -16,7 +18,7 @@ interface Props {
  * The platform's modal dialog, open for as long as it is rendered. Focus starts on the element marked
  * `data-autofocus`, or else on the dialog itself, and never on a button.
  */
-export function Dialog({ title, className, closeLabel = "Close", onClose, footer, children }: Props) {
+export function Dialog({ title, className, closeLabel = "Close", onClose, beside, footer, children }: Props) {
   const ref = useRef<HTMLDialogElement>(null);
   const titleId = useId();
   useLayoutEffect(() => {
@@ -25,16 +27,12 @@ export function Dialog({ title, className, closeLabel = "Close", onClose, footer
     (dialog?.querySelector<HTMLElement>("[data-autofocus]") ?? dialog)?.focus();
     return () => dialog?.close();
   }, []);
-  // Leaving a field saves it, and removing the field would not count as leaving.
-  const leave = () => {
-    ref.current?.focus();
-    onClose();
-  };
   return (
-    <dialog ref={ref} tabIndex={-1} className={className} aria-labelledby={titleId} onCancel={leave}>
+    <dialog ref={ref} tabIndex={-1} className={className} aria-labelledby={titleId} onCancel={onClose}>
       <header>
         <h2 id={titleId}>{title}</h2>
-        <IconButton icon={X} label={closeLabel} onClick={leave} />
+        {beside}
+        <IconButton icon={X} label={closeLabel} onClick={onClose} />
       </header>
       {children}
       {footer && <footer>{footer}</footer>}

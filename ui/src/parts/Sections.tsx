@@ -8,20 +8,22 @@ interface Props {
   first: string;
 }
 
+const idOf = (name: string) => name.replaceAll(" ", "-");
+
 /** The tabs down the side of a large dialog. */
 export function Sections({ sections, first }: Props) {
   return (
-    <Tabs.Root defaultValue={first} orientation="vertical" className="sections">
+    <Tabs.Root defaultValue={idOf(first)} orientation="vertical" className="sections">
       <Tabs.List aria-label="Sections">
         {Object.entries(sections).map(([name, { Icon, count }]) => (
-          <Tabs.Trigger key={name} value={name} title={name}>
+          <Tabs.Trigger key={name} value={idOf(name)} title={name}>
             <Icon /> <span className="grow">{name}</span>
             {Boolean(count) && <span className="tag">{count}</span>}
           </Tabs.Trigger>
         ))}
       </Tabs.List>
       {Object.entries(sections).map(([name, { content }]) => (
-        <Tabs.Content key={name} value={name} tabIndex={-1}>
+        <Tabs.Content key={name} value={idOf(name)} tabIndex={-1}>
           {content}
         </Tabs.Content>
       ))}

@@ -28,7 +28,7 @@ export function Reminders({ reminders }: { reminders: ReminderView[] }) {
   return (
     <>
       <div className="row wrap lead">
-        <p className="hint grow">Or just ask: “Remind me Friday at 5”.</p>
+        <p className="hint aside">Or just ask: “Remind me Friday at 5”.</p>
         <Button onClick={askForJob}>
           <Plus /> New job
         </Button>

@@ -13,8 +13,8 @@ const HITS = 40;
 const ROLES = { user: "You", assistant: "Reins" };
 const PARTLY = { all: null, some: "Some words", nearby: "Nearby" };
 
-export function Search() {
-  const [query, setQuery] = useState("");
+export function Search({ first = "" }: { first?: string }) {
+  const [query, setQuery] = useState(first);
   const [chosen, setChosen] = useState("");
   const read = useCallback(async () => ({ asked: query, hits: await commands.search(query, HITS) }), [query]);
   const { value: found, problem } = useReport(read);

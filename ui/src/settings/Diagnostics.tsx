@@ -4,6 +4,8 @@ import { useReport } from "../core/reports";
 import { Busy } from "../parts/Busy";
 import { Button } from "../parts/Button";
 import { Failure, TONE_ICONS } from "../parts/Callout";
+import { CopyButton } from "../parts/CopyButton";
+import { Fold } from "../parts/Fold";
 
 export function Diagnostics() {
   const [runs, setRuns] = useState(0);
@@ -19,22 +21,41 @@ export function Diagnostics() {
 }
 
 function Checks() {
-  const { value: checks, problem } = useReport(commands.doctor);
-  if (!checks) return problem ? <Failure problem={problem} /> : <Busy>Checking</Busy>;
+  const { value, problem } = useReport(commands.diagnostics);
+  if (!value) return problem ? <Failure problem={problem} /> : <Busy>Checking</Busy>;
   return (
-    <ul className="list checks">
-      {checks.map(({ name, health, detail }) => {
-        const Icon = TONE_ICONS[health];
-        return (
-          <li key={name} className={health}>
-            <Icon aria-label={health} />
-            <div className="grow">
-              {name}
-              <p className="hint">{detail}</p>
-            </div>
-          </li>
-        );
-      })}
-    </ul>
+    <>
+      <dl className="figures">
+        {value.figures.map(({ label, value }) => (
+          <div key={label}>
+            <dt className="hint">{label}</dt>
+            <dd>{value}</dd>
+          </div>
+        ))}
+      </dl>
+      <ul className="list checks">
+        {value.checks.map(({ name, health, detail }) => {
+          const Icon = TONE_ICONS[health];
+          return (
+            <li key={name} className={health}>
+              <Icon aria-label={health} />
+              <div className="grow">
+                {name}
+                <p className="hint">{detail}</p>
+              </div>
+            </li>
+          );
+        })}
+      </ul>
+      <Fold
+        className="report"
+        label="Report for a bug, with no key, path, address or message"
+        beside={<CopyButton label="Copy the report" text={value.report} />}
+      >
+        <pre className="output" tabIndex={0}>
+          {value.report}
+        </pre>
+      </Fold>
+    </>
   );
 }

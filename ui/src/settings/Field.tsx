@@ -1,7 +1,8 @@
 import { Lock, RotateCcw } from "lucide-react";
-import type { SettingView } from "../core/bindings";
+import { commands, type SettingView } from "../core/bindings";
+import { useLiveReport } from "../core/reports";
 import { IconButton } from "../parts/Button";
-import { Failure } from "../parts/Callout";
+import { Callout, Failure } from "../parts/Callout";
 import { Control } from "./Control";
 import { StorageChoice } from "./KeychainNotice";
 import { useEditing } from "./useEditing";
@@ -33,6 +34,13 @@ export function Field({ setting }: { setting: SettingView }) {
       ) : (
         <Failure problem={editing.problem} />
       )}
+      {key === "quickHotkey" && <HotkeyRefusal />}
     </div>
   );
+}
+
+/** Only the desktop can tell whether the keys are free. */
+function HotkeyRefusal() {
+  const { value: refusal } = useLiveReport(commands.bindHotkey);
+  return refusal && <Callout tone="warning">{refusal}</Callout>;
 }

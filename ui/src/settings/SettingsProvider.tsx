@@ -1,14 +1,14 @@
 import { createContext, type ReactNode, use } from "react";
 import { commands, type SettingsView, type SettingView } from "../core/bindings";
 import { useLiveReport } from "../core/reports";
-import { Failure } from "../parts/Callout";
+import { Pending } from "../parts/Pending";
 import "./settings.css";
 
 const Context = createContext<SettingsView>({ settings: [], backends: [] });
 
 export function SettingsProvider({ children }: { children: ReactNode }) {
-  const { value, problem } = useLiveReport(commands.settings);
-  return value ? <Context value={value}>{children}</Context> : <Failure problem={problem} />;
+  const report = useLiveReport(commands.settings);
+  return report.value ? <Context value={report.value}>{children}</Context> : <Pending report={report} />;
 }
 
 export function useSettings(): SettingsView {

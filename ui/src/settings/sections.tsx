@@ -1,15 +1,18 @@
 import {
-  Activity,
   Brain,
   Cpu,
   Globe,
+  type LucideIcon,
   Mail,
   Route,
   ShieldCheck,
   SlidersHorizontal,
   SquareTerminal,
+  Stethoscope,
   Wallet,
 } from "lucide-react";
+import type { ReactNode } from "react";
+import type { SettingGroup } from "../core/bindings";
 import { Backends } from "./Backends";
 import { Catalog } from "./Catalog";
 import { Diagnostics } from "./Diagnostics";
@@ -17,41 +20,28 @@ import { Group } from "./Fields";
 import { Grants } from "./Grants";
 import { KeychainNotice } from "./KeychainNotice";
 
+/** A section shows its group's fields, and then whatever else it has. */
+function section(Icon: LucideIcon, group: SettingGroup, more?: ReactNode) {
+  const content = (
+    <>
+      {group === "model" ? <Backends /> : <Group group={group} />}
+      {more}
+    </>
+  );
+  return { Icon, group, content };
+}
+
 export const SECTIONS = {
-  Models: {
-    Icon: Cpu,
-    content: (
-      <>
-        <Backends />
-        <Catalog />
-      </>
-    ),
-  },
-  General: {
-    Icon: SlidersHorizontal,
-    content: (
-      <>
-        <Group group="general" />
-        <KeychainNotice />
-      </>
-    ),
-  },
-  Budget: { Icon: Wallet, content: <Group group="budget" /> },
-  Auto: { Icon: Route, content: <Group group="routing" /> },
-  Memory: { Icon: Brain, content: <Group group="memory" /> },
-  Web: { Icon: Globe, content: <Group group="web" /> },
-  Shell: { Icon: SquareTerminal, content: <Group group="shell" /> },
-  Mail: { Icon: Mail, content: <Group group="mail" /> },
-  Safety: {
-    Icon: ShieldCheck,
-    content: (
-      <>
-        <Group group="safety" />
-        <Grants />
-      </>
-    ),
-  },
-  Diagnostics: { Icon: Activity, content: <Diagnostics /> },
+  Models: section(Cpu, "model", <Catalog />),
+  General: section(SlidersHorizontal, "general", <KeychainNotice />),
+  Budget: section(Wallet, "budget"),
+  Auto: section(Route, "routing"),
+  Memory: section(Brain, "memory"),
+  Web: section(Globe, "web"),
+  Shell: section(SquareTerminal, "shell"),
+  Mail: section(Mail, "mail"),
+  Safety: section(ShieldCheck, "safety", <Grants />),
+  Diagnostics: { Icon: Stethoscope, content: <Diagnostics /> },
 };
 
 export type SectionName = keyof typeof SECTIONS;

@@ -1,7 +1,7 @@
 // The open conversation, as the core last reported it.
 
 import { create } from "zustand";
-import { type ConversationView, commands, type Entry, type Id, type PageView } from "../core/bindings";
+import { type ConversationView, commands, type Entry, type Id, type PageView, type Problem } from "../core/bindings";
 import { asProblem } from "../core/problem";
 import { dismissAlert, showAlert } from "./alert";
 import { giveBack, setDraft, useDrafts } from "./drafts";
@@ -14,6 +14,8 @@ interface Open {
   hit: Id | null;
   /** Set while the entries around the hit do not reach the conversation's end. */
   excerpt: Omit<PageView, "view"> | null;
+  /** Why there is no view. */
+  problem?: Problem;
 }
 
 export const useConversation = create<Open>(() => ({ id: null, view: null, hit: null, excerpt: null }));
@@ -28,7 +30,7 @@ export function openConversation(id: string | null, hit: Id | null = null): void
   if (hit === null && id === useConversation.getState().id) return;
   creating = null;
   dismissAlert();
-  useConversation.setState({ id, view: null, hit, excerpt: null });
+  useConversation.setState({ id, view: null, hit, excerpt: null, problem: undefined });
   void reload();
 }
 
@@ -66,6 +68,12 @@ export function announce(conversation: string, entry: Entry): void {
   if (view) useConversation.setState({ view: withEntries(view, [entry]) });
 }
 
+/** Drops a message and what follows it from the screen, as an edit is about to. */
+export function cutAt(message: Id): void {
+  const { view } = useConversation.getState();
+  if (view) useConversation.setState({ view: { ...view, entries: view.entries.filter(({ id }) => id < message) } });
+}
+
 export function reload(): Promise<void> {
   if (isReloadWaiting) return reading;
   isReloadWaiting = true;
@@ -99,9 +107,10 @@ function read(next: (open: Open) => Promise<Partial<Open>>): Promise<void> {
       if (view && isStillOpen()) useConversation.setState({ ...rest, view: withEntries(view, announced) });
     } catch (thrown) {
       if (!isStillOpen()) return;
-      if (asProblem(thrown).code !== "not_found") showAlert(thrown);
-      else if (open.hit !== null) showLatest();
-      else openConversation(null);
+      const problem = asProblem(thrown);
+      if (problem.code === "not_found") return open.hit === null ? openConversation(null) : showLatest();
+      if (open.view) showAlert(problem);
+      else useConversation.setState({ problem });
     }
   });
   return reading;
@@ -126,14 +135,19 @@ async function readAround(id: string, hit: Id, shown: ConversationView | null, l
   }
   while (later !== null && later <= last) {
     const page = await commands.viewLater(id, later);
-    view = withEntries(view, page.view.entries);
+    view = withEntries({ ...view, versions: [...view.versions, ...page.view.versions] }, page.view.entries);
     later = page.later;
   }
   return { view, excerpt: later !== null || abandoned ? { later, abandoned } : null };
 }
 
 function withPage(view: ConversationView, page: ConversationView): ConversationView {
-  return { ...view, entries: [...page.entries, ...view.entries], earlier: page.earlier };
+  return {
+    ...view,
+    entries: [...page.entries, ...view.entries],
+    versions: [...page.versions, ...view.versions],
+    earlier: page.earlier,
+  };
 }
 
 function withEntries(view: ConversationView, entries: Entry[]): ConversationView {

@@ -2,10 +2,10 @@
 
 import { Channel } from "@tauri-apps/api/core";
 import { create } from "zustand";
-import { commands, type Decision, type TurnEvent, type TurnResult } from "../core/bindings";
+import { commands, type Decision, type Id, type TurnEvent, type TurnResult } from "../core/bindings";
 import { refresh } from "../core/reports";
 import { dismissAlert, showAlert } from "./alert";
-import { announce, ensureConversation, reload, showLatest, useConversation } from "./conversation";
+import { announce, cutAt, ensureConversation, reload, showLatest, useConversation } from "./conversation";
 import { giveBack } from "./drafts";
 import { advance, type Live, QUIET } from "./live";
 
@@ -14,6 +14,10 @@ const MAX_BACKLOG = 200;
 
 /** The conversations in which this window runs a turn, or waits to. */
 export const useTurns = create<Record<string, Live | undefined>>(() => ({}));
+
+/** The conversations whose turn ended while another was open. */
+export const useUnread = create<Record<string, boolean>>(() => ({}));
+useConversation.subscribe(({ id }, before) => id && id !== before.id && useUnread.setState({ [id]: false }));
 
 const openCalls = new Map<string, number>();
 let backlog: { conversation: string; event: TurnEvent }[] = [];
@@ -29,17 +33,32 @@ export function send(text: string): void {
   lastSaved = lastSaved.then(async () => {
     const id = await target;
     if (!id) return;
-    const start = (events: Channel<TurnEvent>) =>
-      commands.send(id, text, events).catch((thrown) => {
-        giveBack(id, text);
-        throw thrown;
-      });
+    const start = sending(id, text, (events) => commands.send(id, text, events));
     await new Promise<void>((saved) => run(id, start, saved).then(saved));
   });
 }
 
 export function decide(conversation: string, decisions: Decision[]): void {
   void run(conversation, (events) => commands.decide(decisions, events));
+}
+
+/** A refused edit goes to the composer. */
+export function editMessage(conversation: string, message: Id, text: string): void {
+  cutAt(message);
+  void run(
+    conversation,
+    sending(conversation, text, (events) => commands.editMessage(conversation, message, text, events)),
+  );
+}
+
+type Start = (events: Channel<TurnEvent>) => Promise<TurnResult>;
+
+function sending(conversation: string, text: string, start: Start): Start {
+  return (events) =>
+    start(events).catch((thrown) => {
+      giveBack(conversation, text);
+      throw thrown;
+    });
 }
 
 export function retry(conversation: string): void {
@@ -54,11 +73,7 @@ export function stop(conversation: string): void {
   commands.cancel(conversation).catch(showAlert);
 }
 
-async function run(
-  conversation: string,
-  start: (events: Channel<TurnEvent>) => Promise<TurnResult>,
-  onFirstEvent?: () => void,
-): Promise<void> {
+async function run(conversation: string, start: Start, onFirstEvent?: () => void): Promise<void> {
   let phase: "starting" | "running" | "over" = "starting";
   const events = new Channel<TurnEvent>((event) => {
     // An event can arrive after the result, and by then the log has it.
@@ -78,10 +93,21 @@ async function run(
   count(conversation, -1);
   refresh();
 
+  const isOpen = useConversation.getState().id === conversation;
+  if (!isOpen) useUnread.setState({ [conversation]: true });
+  const waiting = result?.pending[0];
+  if (waiting && !openCalls.get(conversation) && !(isOpen && document.hasFocus()))
+    commands.callForApproval(waiting.id).catch(showAlert);
+
   // A failure is normally a halt in the transcript, but a full disk cannot even log that.
   const error = result?.error;
   const shown = useConversation.getState().view?.entries;
-  if (error && !shown?.some((entry) => entry.type === "halt" && entry.message === error.message)) showAlert(error);
+  if (
+    error &&
+    (isOpen || error.code === "disk_full") &&
+    !shown?.some((entry) => entry.type === "halt" && entry.message === error.message)
+  )
+    showAlert(error);
 }
 
 function count(conversation: string, change: number): void {

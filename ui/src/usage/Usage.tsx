@@ -2,9 +2,10 @@ import { useCallback } from "react";
 import { commands, type Spending, type UsageReport } from "../core/bindings";
 import { useLiveReport } from "../core/reports";
 import { Button } from "../parts/Button";
-import { Callout, Failure } from "../parts/Callout";
+import { Callout } from "../parts/Callout";
 import { Dialog } from "../parts/Dialog";
 import { COUNT } from "../parts/figures";
+import { Pending } from "../parts/Pending";
 import { useConversation } from "../state/conversation";
 import { closePanel, openPanel } from "../state/panel";
 import { ByDay, ByModel } from "./Charts";
@@ -15,11 +16,12 @@ const MODES: Record<string, string> = { enforce: "Enforced", warn: "Warning only
 
 export function Usage() {
   const id = useConversation((open) => open.id);
-  const { value: report, problem } = useLiveReport(useCallback(() => commands.usage(id), [id]));
+  const reading = useLiveReport(useCallback(() => commands.usage(id), [id]));
+  const report = reading.value;
   return (
     <Dialog title="Usage" className="usage" onClose={closePanel}>
       <div className="dialog-body">
-        <Failure problem={problem} />
+        <Pending report={reading} />
         {report && (
           <>
             <div className="periods">

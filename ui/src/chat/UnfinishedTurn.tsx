@@ -1,19 +1,15 @@
 import { useEffect } from "react";
 import type { ConversationState } from "../core/bindings";
-import { StreamedMarkdown } from "../markdown/Markdown";
 import { Busy } from "../parts/Busy";
 import { Button } from "../parts/Button";
 import { Callout } from "../parts/Callout";
 import { reload } from "../state/conversation";
-import type { Live } from "../state/live";
-import { retry, useTurns } from "../state/turns";
-import { Thinking } from "./Thinking";
+import { retry } from "../state/turns";
 
 const ELSEWHERE_POLL_MS = 1000;
 
-export function TurnInProgress({ conversation, state }: { conversation: string; state: ConversationState }) {
-  const live = useTurns((turns) => turns[conversation]);
-  if (live) return <Streaming live={live} />;
+/** A turn that has not ended, and that this window does not run. */
+export function UnfinishedTurn({ conversation, state }: { conversation: string; state: ConversationState }) {
   if (state === "running") return <RunningElsewhere />;
   return (
     state === "interrupted" && (
@@ -21,22 +17,6 @@ export function TurnInProgress({ conversation, state }: { conversation: string; 
         This turn was interrupted. Nothing that it already did will be done again.
       </Callout>
     )
-  );
-}
-
-function Streaming({ live: { text, thinking, output, activity } }: { live: Live }) {
-  const isWriting = text.tail !== "";
-  return (
-    <article className="reply live" aria-label="Reins">
-      <Thinking text={thinking} />
-      {isWriting && <StreamedMarkdown stream={text} />}
-      <Busy>{activity ?? (isWriting ? "Writing" : "Working")}</Busy>
-      {output && (
-        <div className="output tail">
-          <pre>{output}</pre>
-        </div>
-      )}
-    </article>
   );
 }
 
