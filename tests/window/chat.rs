@@ -60,6 +60,10 @@ fn a_stopped_turn_and_a_finished_one_can_be_retried() {
     window.click("Explain");
     window.click("Carry on");
     window.sees_reply("Carried on.");
+    window.click("Previous version");
+    window.sees(".entries", "This turn was interrupted");
+    window.click("Next version");
+    window.sees_reply("Carried on.");
     assert_eq!(window.eval("document.getAnimations().length"), 0);
 }
 

@@ -89,7 +89,7 @@ impl Assistant {
             let entries = transcript::entries(tx, &page.0)?;
             Ok(ConversationView {
                 shelf: Shelf::from_flags(tx.shelf(&id)?),
-                versions: versions::on_page(tx, &id, &page, &entries)?,
+                versions: versions::on_page(tx, &id, &page, &entries, owner.is_none())?,
                 id,
                 title,
                 private,

@@ -66,7 +66,13 @@ pub(super) fn rewind_before(writer: &mut Writer, taken: &Branch) -> Result<()> {
     }
 }
 
-pub(super) fn on_page(tx: &Tx, conversation: &str, page: &Branch, entries: &[Entry]) -> Result<Vec<Versions>> {
+pub(super) fn on_page(
+    tx: &Tx,
+    conversation: &str,
+    page: &Branch,
+    entries: &[Entry],
+    is_running: bool,
+) -> Result<Vec<Versions>> {
     // A halt that was retried is no version: the answer went on from it.
     let halt = Event::Halt { reason: Halt::Cancelled, partial: String::new() }.kind();
     let mut found = Vec::new();
@@ -82,8 +88,10 @@ pub(super) fn on_page(tx: &Tx, conversation: &str, page: &Branch, entries: &[Ent
             true => onward.next(),
             false => onward.take_while(|entry| !matches!(entry, Entry::User(_))).last(),
         };
+        // A version that was cut before it said anything still needs its way back.
+        let before = || entries.iter().rfind(|entry| entry.id().0 < logged.id).filter(|_| !is_running);
         let shown = starts.iter().take_while(|start| start.0 < logged.id).count() as u32;
-        found.extend(entry.map(|entry| Versions { entry: entry.id(), starts, shown }));
+        found.extend(entry.or_else(before).map(|entry| Versions { entry: entry.id(), starts, shown }));
     }
     Ok(found)
 }
