@@ -39,6 +39,13 @@ fn the_menus_the_hotkey_and_a_second_launch_reach_the_one_window() {
     window.sees_reply("Yes.");
     launch_again(&desktop, &["--quick"]);
     window.sees("main", "What shall we do?");
+    window.click("Hello");
+    window.sees_reply("Yes.");
+    desktop.other_program().set_setting("quickHotkey", "Control+Alt+R").unwrap();
+    eventually(|| {
+        desktop.xdotool(&["key", "ctrl+alt+r"]);
+        window.text("main").contains("What shall we do?").then_some(()).ok_or("the new keys do nothing".into())
+    });
 
     let elsewhere = desktop.home.home().join("other-data");
     let other = Group::spawn(desktop.command(PROGRAM).env("ASSISTANT_DATA_DIR", &elsewhere));

@@ -1,13 +1,18 @@
 //! The global hotkey, kept in step with the `quickHotkey` setting.
 
+#[cfg_attr(target_os = "linux", path = "x11.rs")]
+mod keys;
+
 use std::sync::{Mutex, PoisonError};
 
 use reins_assistant::Result;
-use tauri::{AppHandle, Manager, Wry};
-use tauri_plugin_global_shortcut::{GlobalShortcut, GlobalShortcutExt, ShortcutState};
+use tauri::{AppHandle, Manager};
+use tauri_plugin_global_shortcut::{Modifiers, Shortcut};
 
 use crate::host::Host;
 use crate::{menu, window};
+
+type Attempt<T = ()> = std::result::Result<T, Box<dyn std::error::Error>>;
 
 /// The keys that are registered.
 #[derive(Default)]
@@ -24,28 +29,20 @@ pub async fn bind_hotkey(app: AppHandle) -> Result<Option<String>> {
     }))
 }
 
-fn bind(app: &AppHandle, wanted: Option<String>) -> std::result::Result<(), Box<dyn std::error::Error>> {
+fn bind(app: &AppHandle, wanted: Option<String>) -> Attempt {
     let state = app.state::<Bound>();
     let mut bound = state.0.lock().unwrap_or_else(PoisonError::into_inner);
     if *bound == wanted {
         return Ok(());
     }
-    // Started no earlier, because on X11 it keeps a thread awake.
-    if app.try_state::<GlobalShortcut<Wry>>().is_none() {
-        app.plugin(tauri_plugin_global_shortcut::Builder::new().build())?;
+    if bound.take().is_some() {
+        keys::release(app)?;
     }
-    if let Some(keys) = bound.take() {
-        app.global_shortcut().unregister(keys.as_str())?;
-    }
-    if let Some(keys) = &wanted {
-        if !keys.contains('+') {
-            return Err("one key alone would be taken from every other program".into());
+    if let Some(shortcut) = wanted.as_deref().map(str::parse::<Shortcut>).transpose()? {
+        if (shortcut.mods - Modifiers::SHIFT).is_empty() {
+            return Err("it would be taken from your typing in every other program".into());
         }
-        app.global_shortcut().on_shortcut(keys.as_str(), |app, _, event| {
-            if event.state == ShortcutState::Pressed {
-                menu::choose(app, menu::NEW);
-            }
-        })?;
+        keys::grab(app, shortcut, |app| menu::choose(app, menu::NEW))?;
     }
     *bound = wanted;
     Ok(())
