@@ -7,6 +7,12 @@ use tauri::{App, AppHandle, Manager, Theme, Url, WebviewUrl, WebviewWindow, Webv
 const LABEL: &str = "main";
 
 pub fn open(app: &App) -> tauri::Result<()> {
+    // Unlike GTK's own, the webview's caret never stops blinking, and an idle window would be redrawn for it all day.
+    // Switching the blink off makes WebKit busier still, so it is given a period of weeks.
+    #[cfg(target_os = "linux")]
+    if let Some(settings) = gtk::Settings::default() {
+        gtk::prelude::GtkSettingsExt::set_gtk_cursor_blink_time(&settings, i32::MAX);
+    }
     let dev_server = app.config().build.dev_url.clone().filter(|_| tauri::is_dev());
     let window = WebviewWindowBuilder::new(app, LABEL, WebviewUrl::default())
         .title("Reins")
