@@ -68,6 +68,6 @@ install_build_tools() {
 
 install_test_tools() {
   if has apt-get; then
-    apt_install webkit2gtk-driver xvfb xauth fonts-dejavu-core dbus gnome-keyring xdotool python3-venv perl util-linux bsdutils tzdata
+    apt_install webkit2gtk-driver xvfb xauth fonts-dejavu-core dbus gnome-keyring xdotool python3-venv perl util-linux bsdutils tzdata dovecot-imapd
   fi
 }

@@ -15,6 +15,7 @@ mod kills;
 mod memory;
 mod models;
 mod one_shot;
+mod plans;
 #[cfg(unix)]
 mod pty;
 mod reminders;

@@ -1,6 +1,8 @@
 //! The first run. It looks for model servers on this machine's usual ports, so the numbers of its options vary.
 
-use reins_testkit::Step;
+use reins_assistant::Backend;
+use reins_testkit::{ModelServer, Step};
+use serde_json::json;
 
 use crate::pty::Terminal;
 use crate::rig::{Rig, assert_says};
@@ -47,4 +49,34 @@ fn the_built_in_model_is_offered_with_its_size_and_set_up_can_be_left() {
     assert_eq!(setup.exit_code(), Some(130));
     assert_says(rig.run(&["status"]).out, &["Built-in model", "Qwen3.5-2B"]);
     assert_says(rig.run(&["setup"]).exited(2).err, &["needs a terminal"]);
+}
+
+#[test]
+fn a_running_ollama_is_found_and_chosen() {
+    let ollama = ModelServer::start(Backend::Ollama, [Step::text("Local.")]);
+    let address = ollama.base_url();
+    let rig = Rig::with_model(ollama).without_backend().set("OLLAMA_HOST", address);
+    let chat = Terminal::open(&rig, &[]);
+    pick(&chat, "? Use", "Ollama");
+    chat.sees("✓ Ollama")
+        .asks("? Search and read")
+        .enters("")
+        .asks("? Run commands")
+        .enters("")
+        .asks("? Send mail")
+        .enters("");
+    chat.prompt().enters("Hello").sees("│ Local.");
+    assert_says(rig.run(&["status"]).out, &["Ollama", "scripted"]);
+}
+
+#[test]
+fn a_refreshed_catalog_prices_the_next_call() {
+    let rig = Rig::with_model(ModelServer::start(Backend::Openai, [Step::text("Hi").with_usage(1_000_000, 0)]));
+    let model = json!({ "id": "gpt-99", "prices": { "input_mtok": 7, "output_mtok": 1 } });
+    rig.model.route("/v1/prices", Step::status(200, json!({ "providers": [{ "id": "openai", "models": [model] }] })));
+    let feed = format!("{}/prices", rig.model.base_url());
+    let rig = rig.set("ASSISTANT_CATALOG_URL", feed).set("ASSISTANT_MODEL", "gpt-99");
+    rig.run(&["catalog", "refresh"]).exited(0);
+    rig.run(&["-p", "Hi"]).exited(0);
+    assert_says(rig.run(&["cost"]).out, &["$7.00 (estimated)"]);
 }

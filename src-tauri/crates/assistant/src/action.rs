@@ -7,9 +7,12 @@ use reins_store::{ActionState, EventId, Trust, content_hash};
 use serde::{Deserialize, Serialize};
 
 use crate::files::{Change, FileAction, Intent, Look, Paths, undo_fingerprint};
-use crate::log::Evidence;
+use crate::log::{Event, Evidence};
 use crate::mail::{MAIL_KIND, Outgoing};
 use crate::memory::Claim;
+use crate::phrase::counted;
+use crate::plan::{CheckRun, PlanMove};
+use crate::question::Choice;
 use crate::schedule::Scheduling;
 use crate::shell::Command;
 use crate::view::{Fact, ModelChoice, Preview, Risk, StepStatus};
@@ -39,6 +42,10 @@ pub enum Action {
     Research(Research),
     Remember(Claim),
     Schedule(Scheduling),
+    Plan(PlanMove),
+    Check(CheckRun),
+    Delegate(Errand),
+    Ask(Choice),
     /// Lets Auto send a conversation that has only been on this machine to a cloud.
     LeaveMachine(ModelChoice),
     /// Passes the user's latest messages, which end at `last`, to the model.
@@ -46,6 +53,13 @@ pub enum Action {
         last: EventId,
         messages: usize,
     },
+}
+
+/// Tasks for sub-agents, and the tools that they get.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Errand {
+    pub tasks: Vec<String>,
+    pub tools: Vec<String>,
 }
 
 impl Action {
@@ -62,6 +76,10 @@ impl Action {
             Self::Research(_) => "batch",
             Self::Remember(_) => "remember",
             Self::Schedule(scheduling) => scheduling.kind(),
+            Self::Plan(_) => "plan",
+            Self::Check(_) => "check",
+            Self::Delegate(_) => "delegate",
+            Self::Ask(_) => "question",
             Self::LeaveMachine(_) => "cloud",
             Self::Request { .. } => "request",
         }
@@ -71,7 +89,7 @@ impl Action {
         match self {
             Self::Schedule(Scheduling::List) => Risk::Low,
             Self::Files(_) | Self::Schedule(_) => Risk::Medium,
-            Self::Command(_) | Self::Mail(_) => Risk::High,
+            Self::Command(_) | Self::Check(_) | Self::Mail(_) => Risk::High,
             _ => Risk::Low,
         }
     }
@@ -90,6 +108,7 @@ impl Action {
                 | Self::Recall { .. }
                 | Self::Fetch(_)
                 | Self::Remember(_)
+                | Self::Ask(_)
                 | Self::Schedule(Scheduling::List)
         )
     }
@@ -107,6 +126,10 @@ impl Action {
             Self::Research(research) => research.title(),
             Self::Remember(_) => "Remember".to_owned(),
             Self::Schedule(scheduling) => scheduling.title(),
+            Self::Plan(asked) => asked.title(),
+            Self::Check(run) => format!("Check step {}: {}", run.step, run.command.title()),
+            Self::Delegate(errand) => format!("Start {}", counted(errand.tasks.len(), "sub-agent")),
+            Self::Ask(_) => "Ask you a question".to_owned(),
             Self::LeaveMachine(choice) => format!("Send this conversation to {}", choice.backend.label()),
             Self::Request { .. } => "Pass this request to the model".to_owned(),
         }
@@ -124,6 +147,10 @@ impl Action {
         }
     }
 
+    pub fn is_of_plan(&self) -> bool {
+        matches!(self, Self::Plan(_) | Self::Check(_))
+    }
+
     pub fn planned_changes(&self) -> &[Change] {
         if let Self::Files(action) = self { &action.changes } else { &[] }
     }
@@ -132,6 +159,8 @@ impl Action {
     pub fn unfinished(&self, outcome: Outcome) -> Outcome {
         match self {
             Self::Research(research) => research.report(outcome.status).noting(&outcome.summary),
+            Self::Check(run) if !run.so_far.is_empty() => outcome
+                .telling_model(&format!("Before that: {}. Step {} has started all the same.", run.so_far, run.step)),
             _ => outcome,
         }
     }
@@ -151,14 +180,16 @@ pub struct Outcome {
     pub evidence: Evidence,
     /// An action that takes over the call, which then has no result yet.
     pub next: Option<Box<Action>>,
+    /// Logged in the transaction that ends the action.
+    pub events: Vec<Event>,
 }
 
 impl Outcome {
     /// An outcome that tells the user and the model the same thing.
     pub fn new(status: StepStatus, summary: impl Into<String>) -> Self {
         let summary = summary.into();
-        let (changes, evidence) = Default::default();
-        Self { status, content: summary.clone(), summary, trust: Trust::Trusted, changes, evidence, next: None }
+        let (changes, evidence, next, events) = Default::default();
+        Self { status, content: summary.clone(), summary, trust: Trust::Trusted, changes, evidence, next, events }
     }
 
     pub fn failed(title: &str, reason: impl std::fmt::Display) -> Self {
@@ -172,6 +203,15 @@ impl Outcome {
     /// Adds a sentence for the user and the model.
     pub fn noting(self, sentence: &str) -> Self {
         Self { summary: format!("{}. {sentence}", self.summary), ..self }.telling_model(sentence)
+    }
+
+    pub fn logging(mut self, event: Event) -> Self {
+        self.events.push(event);
+        self
+    }
+
+    pub fn then(self, next: Action) -> Self {
+        Self { next: Some(Box::new(next)), ..self }
     }
 
     pub fn for_model(&self) -> String {

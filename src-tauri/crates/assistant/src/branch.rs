@@ -6,7 +6,11 @@ use std::path::PathBuf;
 use reins_store::{EventId, StoredEvent, Trust, Tx};
 
 use crate::Result;
-use crate::log::{COMPACTION_KIND, Compaction, Event, Logged, USER_KIND, decode, steps};
+use crate::log::{COMPACTION_KIND, Compaction, Event, Halt, Logged, USER_KIND, decode, notes, steps};
+use crate::question::Question;
+
+/// The note that a resume leaves.
+pub const RESUMED: &str = "Resumed the interrupted turn";
 
 /// Oldest first.
 #[derive(Debug, Default)]
@@ -81,6 +85,34 @@ impl Branch {
     /// The user's last message and everything after it.
     pub fn last_turn(&self) -> &[Logged] {
         &self.0[self.0.iter().rposition(|logged| logged.event.is_from_user()).unwrap_or(0)..]
+    }
+
+    /// The answer in progress: from the message that opened it, or from the retry.
+    pub fn this_answer(&self) -> &[Logged] {
+        &self.0[self.0.iter().rposition(|logged| logged.event.opens_answer()).unwrap_or(0)..]
+    }
+
+    /// The last reply of the answer in progress, and everything after it.
+    pub fn last_round(&self) -> &[Logged] {
+        let answer = self.this_answer();
+        &answer[answer.iter().rposition(|logged| matches!(logged.event, Event::Reply(_))).unwrap_or(answer.len())..]
+    }
+
+    pub fn halt(&self) -> Option<&Halt> {
+        if let Event::Halt { reason, .. } = &self.last_move()?.event { Some(reason) } else { None }
+    }
+
+    pub fn question(&self) -> Option<&Question> {
+        if let Halt::Asked(question) = self.halt()? { Some(question) } else { None }
+    }
+
+    /// Whether the last turn came to an end of any kind.
+    pub fn has_ended(&self) -> bool {
+        self.last_move().is_none() || self.is_answered() || self.is_withheld() || self.halt().is_some()
+    }
+
+    pub fn resumes(&self) -> u32 {
+        notes(self.last_turn()).filter(|note| note.text == RESUMED).count() as u32
     }
 
     pub fn last_message(&self) -> &str {

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, OnceLock, RwLock};
 
 use reins_engine::Engine;
 use reins_models::Models;
@@ -11,6 +11,7 @@ use reins_sandbox::process::Confinement;
 use reins_store::{Conversation, Store, Tx};
 
 use crate::files::{Disk, Paths};
+use crate::hooks::Hook;
 use crate::settings::{Settings, Sources};
 use crate::turn::Cancels;
 use crate::web::Browser;
@@ -78,6 +79,7 @@ pub struct Core {
     pub downloading: tokio::sync::Mutex<()>,
     pub cancels: Cancels,
     pub browser: Browser,
+    pub hooks: RwLock<Vec<Hook>>,
     /// Context sizes that had to be asked for, by model.
     pub windows: tokio::sync::Mutex<HashMap<String, Option<u32>>>,
     pub worker_program: PathBuf,
@@ -101,6 +103,7 @@ impl Core {
             downloading: Default::default(),
             cancels: Cancels::default(),
             browser: Browser::default(),
+            hooks: Default::default(),
             windows: Default::default(),
             worker_program: options.worker_program.clone(),
             policy: OnceLock::new(),

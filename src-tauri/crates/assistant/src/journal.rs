@@ -7,6 +7,7 @@ use crate::action::Action;
 use crate::files::{self, Change, Paths};
 use crate::log::{Branch, decode};
 use crate::phrase::{local_time, rfc3339};
+use crate::plan::PlanMove;
 use crate::view::{ActionView, Approval, Edit, Preview};
 use crate::{Problem, ProblemCode, Result, gate, visible_line};
 
@@ -160,6 +161,10 @@ impl Journaled {
                 )
             }
             Action::Research(research) => (research.preview(), None),
+            Action::Plan(PlanMove::Lay(plan) | PlanMove::Adopt(plan)) => plain(&[], Some(&plan.document())),
+            Action::Plan(_) | Action::Ask(_) => plain(&[], None),
+            Action::Check(run) => (run.command.preview(), Some(Edit::Shell { command: run.command.text.clone() })),
+            Action::Delegate(errand) => plain(&[("Tools", &errand.tools.join(", "))], Some(&errand.tasks.join("\n\n"))),
             Action::Request { last, messages } => {
                 plain(&[], Some(&Branch::load(tx, Some(*last), *messages as u32, None)?.typed().join("\n\n")))
             }

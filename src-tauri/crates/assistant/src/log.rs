@@ -8,12 +8,16 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 pub use crate::branch::Branch;
-use crate::view::{Finding, ModelChoice, Source, Spend, StepStatus};
+use crate::hypothesis::Cause;
+use crate::plan::Plan;
+use crate::question::{Choice, Question};
+use crate::view::{Finding, Layer, ModelChoice, Source, Spend, StepStatus, Tier};
 use crate::{Problem, ProblemCode, Result};
 
 pub const EVENT_VERSION: u32 = 1;
 pub const USER_KIND: &str = "user";
 pub const REPLY_KIND: &str = "reply";
+pub const PLAN_KIND: &str = "plan";
 pub const COMPACTION_KIND: &str = "compaction";
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -48,6 +52,12 @@ pub enum Event {
         text: String,
     },
     Routed(Routed),
+    Plan(Box<Plan>),
+    Noted(Note),
+    /// What the gate decided about the calls of one round.
+    Ruled {
+        rulings: Vec<Ruled>,
+    },
     /// Long tool results are left out of the prompt from here on, except those in this many events just before.
     Trimmed {
         spared: usize,
@@ -92,6 +102,45 @@ pub struct ModelReply {
     pub had_tools: bool,
     /// Why this model was called.
     pub why: String,
+    /// For an answer.
+    pub review: Option<Review>,
+}
+
+/// What backs an answer, and what in it the log does not bear out.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Review {
+    pub sources: u32,
+    pub receipts: u32,
+    pub doubts: Vec<String>,
+}
+
+/// Something that a layer did.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Note {
+    pub layer: Layer,
+    pub text: String,
+    /// For the model, as sent.
+    pub told: String,
+    /// For a check that was to close a step.
+    pub tier: Option<Tier>,
+}
+
+impl Note {
+    pub fn new(layer: Layer, text: &str) -> Self {
+        Self { layer, text: text.to_owned(), told: String::new(), tier: None }
+    }
+
+    /// Not for the middle of a round, where a call's results have to follow it directly.
+    pub fn telling(self, text: &str) -> Self {
+        Self { told: format!("<app>{text}</app>"), ..self }
+    }
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Ruled {
+    pub title: String,
+    pub ruling: String,
+    pub action: Option<String>,
 }
 
 /// Auto's choice of a model, or a stronger one that the user asked for.
@@ -143,9 +192,18 @@ pub struct Evidence {
     /// The marks of URLs that a search returned, and of those that a page links to.
     pub results: Vec<String>,
     pub links: Vec<String>,
-    /// The mark of the URL that was fetched.
-    pub requested: Option<String>,
-    pub followed_link: bool,
+    /// The marks of the URLs that were fetched, and how many of them were links.
+    pub requested: Vec<String>,
+    pub links_followed: u32,
+    pub exit_code: Option<i32>,
+    /// Why it failed, where that is known.
+    pub cause: Option<Cause>,
+    /// What to ask the user once the round is over.
+    pub question: Option<Choice>,
+    /// The user said no to it, as opposed to leaving it undecided.
+    pub is_refused: bool,
+    /// Its effect was seen to hold: the file is as written, the server took the mail.
+    pub is_confirmed: bool,
     /// The call could not be understood.
     pub is_malformed: bool,
     /// The model calls that it took.
@@ -156,7 +214,9 @@ pub struct Evidence {
 #[serde(rename_all = "snake_case")]
 pub enum Halt {
     Cancelled,
-    StepLimit,
+    Asked(Box<Question>),
+    /// It was interrupted, and will not be resumed.
+    SetAside,
     Failed(Problem),
 }
 
@@ -173,6 +233,9 @@ impl Event {
             Self::Withheld { .. } => "withheld",
             Self::Recalled { .. } => "memory",
             Self::Routed(_) => "routed",
+            Self::Plan(_) => PLAN_KIND,
+            Self::Noted(_) => "note",
+            Self::Ruled { .. } => "ruled",
             Self::Trimmed { .. } => "trimmed",
             Self::Compacted(_) => COMPACTION_KIND,
             Self::Forgotten => "forgotten",
@@ -233,4 +296,8 @@ pub fn steps(events: &[Logged]) -> impl DoubleEndedIterator<Item = &Step> {
 
 pub fn replies(events: &[Logged]) -> impl DoubleEndedIterator<Item = &ModelReply> {
     events.iter().filter_map(|logged| if let Event::Reply(made) = &logged.event { Some(&**made) } else { None })
+}
+
+pub fn notes(events: &[Logged]) -> impl DoubleEndedIterator<Item = &Note> {
+    events.iter().filter_map(|logged| if let Event::Noted(note) = &logged.event { Some(note) } else { None })
 }

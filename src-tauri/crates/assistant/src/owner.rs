@@ -10,14 +10,20 @@ use reins_store::{
 use crate::action::{Action, Outcome};
 use crate::core::{self, Core};
 use crate::files::{self, FileAction, Intent};
+use crate::gate::Grant;
 use crate::journal::{Journaled, Receipt, Staged};
-use crate::log::{Branch, EVENT_VERSION, Event, Logged, REPLY_KIND, Step, encode, steps};
+use crate::log::{
+    Branch, EVENT_VERSION, Event, Halt, Logged, Note, REPLY_KIND, Step, USER_KIND, decode, encode, steps,
+};
 use crate::phrase::{new_id, now};
+use crate::plan::Plan;
+use crate::settings::fields;
 use crate::turn::STAYS_LOCAL;
-use crate::view::StepStatus;
-use crate::{Problem, ProblemCode, Result};
+use crate::view::{Layer, StepStatus};
+use crate::{Problem, ProblemCode, Result, learning};
 
 pub const UNDO_LIMITS: SnapshotLimits = SnapshotLimits { bytes: 2_000_000_000, age: 30 * 86_400_000 };
+const MAX_RESUMES: u32 = 2;
 pub const LOCK_POLL: Duration = Duration::from_millis(25);
 
 pub struct Owner<'a> {
@@ -30,7 +36,12 @@ impl<'a> Owner<'a> {
     pub fn try_take(core: &'a Core, conversation: &str) -> Result<Option<Self>> {
         let Some(lock) = core.store.try_lock(conversation)? else { return Ok(None) };
         let owner = Self { core, lock };
-        owner.write(|writer| writer.recover())?;
+        owner.write(|writer| {
+            writer.recover()?;
+            // Whatever keeps killing the program in this turn must not get to do so for ever.
+            let is_hopeless = writer.interrupted_turn()?.is_some_and(|turn| turn.resumes() >= MAX_RESUMES);
+            if is_hopeless { writer.set_aside() } else { Ok(()) }
+        })?;
         Ok(Some(owner))
     }
 
@@ -86,6 +97,48 @@ impl Writer<'_> {
         Ok(id)
     }
 
+    /// Appends events of the app's own making. A plan that ends leaves its lesson, and takes its grants along.
+    pub fn log(&mut self, events: Vec<Event>) -> Result<()> {
+        for event in events {
+            if let Event::Plan(plan) = &event {
+                self.settle_plan(plan)?;
+            }
+            self.append(event, Trust::Trusted)?;
+        }
+        Ok(())
+    }
+
+    fn settle_plan(&self, plan: &Plan) -> Result<()> {
+        let (conversation, is_open) = (self.lock.conversation(), plan.stage.is_open());
+        for stored in self.tx.grants(Some(conversation))? {
+            if matches!(decode(&stored.body)?, Grant::Check { plan: id, .. } if id != plan.id || !is_open) {
+                self.tx.revoke_grant(stored.id)?;
+            }
+        }
+        let learns = !is_open && self.core.settings()?.is_on(fields::ENABLE_MEMORY);
+        if learns { learning::plan_ended(self.tx, conversation, plan) } else { Ok(()) }
+    }
+
+    pub fn plan(&self) -> Result<Option<Plan>> {
+        Plan::at(self.tx, self.lock.conversation(), self.head)
+    }
+
+    /// An empty context opens a new answer to the last message, and asks for a fresh briefing.
+    pub fn open_answer(&mut self) -> Result<()> {
+        self.log(vec![Event::Context { text: String::new(), told: Vec::new() }])
+    }
+
+    /// The last turn, if it neither ended nor waits for the user.
+    pub fn interrupted_turn(&self) -> Result<Option<Branch>> {
+        let is_settled = Branch::load(self.tx, self.head, 1, None)?.is_answered()
+            || self.tx.has_pending_action(self.lock.conversation())?;
+        if is_settled { Ok(None) } else { Ok(Some(self.back_to(Some(USER_KIND))?).filter(|turn| !turn.has_ended())) }
+    }
+
+    pub fn set_aside(&mut self) -> Result<()> {
+        self.log(vec![Event::Halt { reason: Halt::SetAside, partial: String::new() }])
+    }
+
     pub fn rewind_to(&mut self, head: Option<EventId>) -> Result<()> {
         self.head = head;
         Ok(self.tx.move_head(self.lock, head)?)
@@ -103,7 +156,8 @@ impl Writer<'_> {
     /// Logs a call's result.
     pub fn answer(&mut self, call: u32, tool: &str, action: Option<&str>, outcome: Outcome) -> Result<()> {
         let content = outcome.for_model();
-        let Outcome { status, summary, trust, evidence, .. } = outcome;
+        let Outcome { status, summary, trust, evidence, events, .. } = outcome;
+        self.log(events)?;
         let trust = if crate::tools::quotes_the_disk(tool) { Trust::Untrusted } else { trust };
         let (tool, action) = (tool.to_owned(), action.map(str::to_owned));
         self.append(Event::Step(Box::new(Step { call, tool, status, summary, content, action, evidence })), trust)
@@ -174,14 +228,25 @@ impl Writer<'_> {
             (None, Action::LeaveMachine(_)) if outcome.status == StepStatus::Declined => {
                 self.append(Event::Notice { text: STAYS_LOCAL.to_owned() }, Trust::Trusted).map(drop)
             }
+            // No call waits for what the harness did to a plan, so the model hears of it in a note.
+            (None, action) if action.is_of_plan() => {
+                let note = Note::new(Layer::Planning, &outcome.summary).telling(&outcome.content);
+                self.log(outcome.events)?;
+                self.append(Event::Noted(note), trust_after(action)).map(drop)
+            }
             (None, _) => Ok(()),
         }
     }
 
     pub fn decline(&mut self, entry: &Journaled, why: &str) -> Result<()> {
-        let outcome =
-            entry.staged.action.unfinished(Outcome::new(StepStatus::Declined, format!("Declined: {}", entry.title())));
-        self.finish(entry, ActionState::Pending, outcome.telling_model(why))
+        self.finish(entry, ActionState::Pending, declined(entry).telling_model(why))
+    }
+
+    /// The user said no, so the gate will not put the same to them again in this turn.
+    pub fn refuse(&mut self, entry: &Journaled) -> Result<()> {
+        let mut outcome = declined(entry).telling_model("The user declined.");
+        outcome.evidence.is_refused = true;
+        self.finish(entry, ActionState::Pending, outcome)
     }
 
     pub fn decline_pending(&mut self, why: &str) -> Result<()> {
@@ -235,4 +300,13 @@ impl Writer<'_> {
         }
         self.answer_the_rest()
     }
+}
+
+fn declined(entry: &Journaled) -> Outcome {
+    entry.staged.action.unfinished(Outcome::new(StepStatus::Declined, format!("Declined: {}", entry.title())))
+}
+
+/// A check's result quotes what the command printed.
+fn trust_after(action: &Action) -> Trust {
+    if matches!(action, Action::Check(_)) { Trust::Untrusted } else { Trust::Trusted }
 }

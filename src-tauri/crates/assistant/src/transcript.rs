@@ -4,11 +4,12 @@ use reins_models::Arguments;
 use reins_store::Tx;
 
 use crate::journal::Journaled;
-use crate::log::{Compaction, Event, Halt, Logged, ModelReply};
+use crate::log::{Compaction, Event, Halt, Logged, ModelReply, Review};
 use crate::phrase::{counted, rfc3339};
-use crate::turn::MAX_ROUNDS;
 use crate::view::{CallView, Entry, HaltEntry, Id, NoticeEntry, ReplyEntry, StepEntry, UserEntry};
 use crate::{Result, routing, untrusted, visible_line};
+
+pub const SET_ASIDE: &str = "The interrupted turn was set aside. What it did is kept; send a message to go on.";
 
 pub fn entries(tx: &Tx, events: &[Logged]) -> Result<Vec<Entry>> {
     events.iter().filter_map(|logged| entry(tx, logged).transpose()).collect()
@@ -23,6 +24,9 @@ fn entry(tx: &Tx, logged: &Logged) -> Result<Option<Entry>> {
         | Event::Forked { .. }
         | Event::Recalled { .. }
         | Event::Routed(_)
+        | Event::Plan(_)
+        | Event::Noted(_)
+        | Event::Ruled { .. }
         | Event::Forgotten => return Ok(None),
         Event::User { text } => Entry::User(UserEntry { id, time, text: Some(text.clone()) }),
         Event::Erased => Entry::User(UserEntry { id, time, text: None }),
@@ -47,6 +51,7 @@ fn entry(tx: &Tx, logged: &Logged) -> Result<Option<Entry>> {
             footer: made.is_answer().then(|| footer(made)),
             why: made.why.clone(),
             rating: routing::rating(tx, logged.id)?,
+            standing: made.review.as_ref().map(Review::standing),
         }),
         Event::Step(step) => {
             let journaled = step.action.as_deref().map(|id| Journaled::find(tx, id)).transpose()?.flatten();
@@ -61,12 +66,20 @@ fn entry(tx: &Tx, logged: &Logged) -> Result<Option<Entry>> {
             })
         }
         Event::Halt { reason, partial } => {
-            let (message, problem) = match reason {
-                Halt::Cancelled => ("Stopped.".to_owned(), None),
-                Halt::StepLimit => (format!("Paused after {MAX_ROUNDS} rounds of tools. Retry to carry on."), None),
-                Halt::Failed(problem) => (problem.message.clone(), Some(problem.clone())),
+            let question = if let Halt::Asked(question) = reason { Some(question.view()) } else { None };
+            let message = match reason {
+                Halt::Cancelled => "Stopped.".to_owned(),
+                Halt::Asked(question) => question.view().text,
+                Halt::SetAside => SET_ASIDE.to_owned(),
+                Halt::Failed(problem) => problem.message.clone(),
             };
-            Entry::Halt(HaltEntry { id, message, problem, partial: partial.clone() })
+            Entry::Halt(HaltEntry {
+                id,
+                message,
+                problem: reason.problem().cloned(),
+                question,
+                partial: partial.clone(),
+            })
         }
     }))
 }

@@ -32,3 +32,8 @@ pub fn unwrap(content: &str) -> &str {
     let inner = content.strip_prefix(&format!("<{TAG}>\n")).and_then(|rest| rest.rsplit_once(&format!("\n</{TAG}>")));
     inner.map_or(content, |(text, _)| text)
 }
+
+/// Whether [`wrap`] found something in it that looks like instructions.
+pub fn is_flagged(content: &str) -> bool {
+    content.contains(WARNING)
+}

@@ -41,6 +41,8 @@ pub fn fail(screen: &Screen, problem: Problem) -> Exit {
     let exit = if problem.code == ProblemCode::BadInput { Exit::Usage } else { Exit::Failed };
     screen.alert(draw::problem(&problem));
     let result = TurnResult {
+        standing: None,
+        question: None,
         status: TurnStatus::Failed,
         reply: String::new(),
         conversation: String::new(),

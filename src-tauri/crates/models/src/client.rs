@@ -110,9 +110,15 @@ impl Models {
         self.catalog.refresh(source_url).await
     }
 
-    /// Looks for Ollama, LM Studio and llama.cpp on their usual loopback ports.
-    pub async fn discover_local(&self) -> Vec<LocalServer> {
-        self.discover_at(&discovery::USUAL_PLACES).await
+    /// Looks for Ollama, LM Studio and llama.cpp on their usual loopback ports. `ollama_host` is Ollama's own variable,
+    /// of which only the port counts.
+    pub async fn discover_local(&self, ollama_host: Option<&str>) -> Vec<LocalServer> {
+        let port = ollama_host.and_then(|host| host.trim_end_matches('/').rsplit_once(':')?.1.parse::<u16>().ok());
+        let moved = port.map(|port| format!("http://127.0.0.1:{port}"));
+        let places = discovery::USUAL_PLACES.map(|(label, backend, usual)| {
+            (label, backend, moved.as_deref().filter(|_| backend == Backend::Ollama).unwrap_or(usual))
+        });
+        self.discover_at(&places).await
     }
 
     /// Asks every place, given as label, back end and address, at once. Keeps those that answer, in order.

@@ -3,6 +3,8 @@
 use std::sync::{Mutex, PoisonError};
 use std::{fs, io};
 
+use rusqlite::TransactionBehavior;
+
 use crate::open::{BACKUP_PREFIX, BACKUPS, connect};
 use crate::{Result, Store, StoreError, Tx};
 
@@ -16,23 +18,25 @@ impl Store {
         };
         for backup in backups.iter().filter(|file| file.file_name().to_string_lossy().starts_with(BACKUP_PREFIX)) {
             let erased = connect(&backup.path()).and_then(|connection| {
-                Self { folder: self.folder.clone(), connection: Mutex::new(connection) }.write_and_scrub(&work)
+                let copy = Self { folder: self.folder.clone(), connection: Mutex::new(connection) };
+                // Not through `write`, because a backup's changes are not the live database's to mark.
+                copy.transaction(TransactionBehavior::Immediate, &work).and_then(|_| copy.scrub())
             });
             match erased {
-                Ok(_) => {}
+                Ok(()) => {}
                 Err(error @ (StoreError::Busy | StoreError::DiskFull)) => return Err(error),
                 // It is damaged, or its format is too old for this deletion, so it cannot be kept.
                 Err(_) if backup.path().exists() => fs::remove_file(backup.path())?,
                 Err(_) => {}
             }
         }
-        self.write_and_scrub(work)
+        let value = self.write(work)?;
+        self.scrub().map(|()| value)
     }
 
-    fn write_and_scrub<T>(&self, work: impl Fn(&Tx) -> Result<T>) -> Result<T> {
-        let value = self.write(work)?;
+    fn scrub(&self) -> Result<()> {
         let connection = self.connection.lock().unwrap_or_else(PoisonError::into_inner);
         let is_blocked: bool = connection.query_row("PRAGMA wal_checkpoint(TRUNCATE)", [], |row| row.get(0))?;
-        if is_blocked { Err(StoreError::Busy) } else { Ok(value) }
+        if is_blocked { Err(StoreError::Busy) } else { Ok(()) }
     }
 }

@@ -125,6 +125,10 @@ impl Tx<'_> {
         Ok(!self.rows(sql, [conversation], |_| Ok(()))?.is_empty())
     }
 
+    pub fn conversations_with_pending_actions(&self) -> Result<Vec<String>> {
+        self.rows("SELECT DISTINCT conversation FROM actions WHERE state = 'pending'", [], |row| row.get(0))
+    }
+
     /// The latest action, in any conversation, that had or may have had this effect.
     pub fn earlier_effect(&self, fingerprint: &str) -> Result<Option<JournalEntry>> {
         let sql = "SELECT * FROM actions WHERE fingerprint = ? AND state IN ('running', 'done', 'unknown')

@@ -3,6 +3,7 @@
 
 mod baselines;
 mod conversations;
+mod custody;
 mod erase;
 mod error;
 mod events;
@@ -17,6 +18,7 @@ mod queue;
 mod search;
 mod snapshots;
 mod transfer;
+mod trials;
 
 use std::path::PathBuf;
 use std::sync::{Mutex, PoisonError};
@@ -57,7 +59,14 @@ impl Store {
 
     /// Runs `work` whole or not at all. Once this returns, the change survives a power cut.
     pub fn write<T, E: From<StoreError>>(&self, work: impl FnOnce(&Tx) -> Result<T, E>) -> Result<T, E> {
-        self.transaction(TransactionBehavior::Immediate, work)
+        let (value, before, after) = self.transaction(TransactionBehavior::Immediate, |tx| {
+            let before = custody::serial(tx.connection)?;
+            Ok::<_, E>((work(tx)?, before, custody::serial(tx.connection)?))
+        })?;
+        if after != before {
+            self.mark(after);
+        }
+        Ok(value)
     }
 
     fn transaction<T, E: From<StoreError>>(

@@ -32,8 +32,9 @@ impl Tx<'_> {
         self.change(sql, params![conversation, message]).map(drop)
     }
 
-    /// Erases a conversation's summaries, which may repeat a message that is being erased.
+    /// Erases a conversation's summaries and what was learned from it, which may repeat a message that is being erased.
     pub fn erase_summaries(&self, conversation: &str) -> Result<()> {
+        self.change("DELETE FROM trials WHERE conversation = ?", [conversation])?;
         self.change("UPDATE events SET body = NULL WHERE conversation = ? AND kind = 'compaction'", [conversation])
             .map(drop)
     }

@@ -16,9 +16,10 @@ const MIGRATIONS: &[&str] = &[concat!(
     include_str!("migrations/001.sql"),
     include_str!("migrations/search.sql"),
     include_str!("migrations/ledger.sql"),
-    include_str!("migrations/memory.sql")
+    include_str!("migrations/memory.sql"),
+    include_str!("migrations/custody.sql")
 )];
-const FILE_NAME: &str = "reins.db";
+pub(crate) const FILE_NAME: &str = "reins.db";
 pub(crate) const BACKUPS: &str = "backups";
 pub(crate) const BACKUP_PREFIX: &str = "reins-format-";
 

@@ -3,16 +3,18 @@
 //! A turn that fails still returns `Ok`, with the status and the cause in its result and in the log. `Err` means
 //! that the request itself was not accepted.
 
-use reins_store::{ActionState, Consent, Trust};
+use reins_store::{ActionState, Consent};
 
 use super::Assistant;
+use crate::branch::RESUMED;
 use crate::journal::Journaled;
-use crate::log::{Event, encode};
+use crate::log::{Event, Halt, Note, encode};
 use crate::owner::Writer;
 use crate::phrase::{now, shortened};
 use crate::routing::{self, Signal};
+use crate::transcript::SET_ASIDE;
 use crate::turn::{Turn, unstarted};
-use crate::view::{Decision, Id, Observer, Queued, TurnEvent, TurnResult, TurnStatus};
+use crate::view::{Decision, Id, Layer, Observer, Queued, TurnEvent, TurnResult, TurnStatus};
 use crate::{Problem, ProblemCode, Result, core, gate, visible_line};
 
 const MAX_MESSAGE_BYTES: usize = 2 << 20;
@@ -116,23 +118,29 @@ impl Assistant {
     }
 }
 
-/// Branches from before a halt, or from the last message if that was answered.
+/// Carries on after a question, and branches from before any other halt, or from the last message if that was answered.
 pub(super) fn reopen(turn: &mut Turn) -> Result<()> {
     let last = turn.branch.last_move().ok_or_else(|| bad_input("There is nothing to retry yet."))?;
-    let rejected = turn.branch.is_answered().then_some(last.id);
+    let (rejected, is_resume) = (turn.branch.is_answered().then_some(last.id), !turn.branch.has_ended());
     let head = match last.event {
         Event::Withheld { .. } => return Err(bad_input("That message was held back. Send it again to pass it on.")),
-        Event::Halt { .. } => last.parent,
+        Event::Halt { reason: Halt::SetAside, .. } => return Err(bad_input(SET_ASIDE)),
+        Event::Halt { reason: Halt::Failed(_) | Halt::Cancelled, .. } => last.parent,
         _ if rejected.is_some() => turn.branch.last_turn().first().map(|message| message.id),
-        _ => Some(last.id),
+        _ => turn.branch.0.last().map(|logged| logged.id),
     };
+    // A change that the user made to the plan after the turn is no part of what is taken back.
+    let since = turn.branch.0.iter().filter(|logged| logged.id > last.id && Some(logged.id) > head);
+    let edited = since.map(|logged| &logged.event).rfind(|event| matches!(event, Event::Plan(_))).cloned();
     turn.write(|writer, _| {
         if let Some(reply) = rejected {
             routing::learn_quality(writer.tx, writer.lock.conversation(), reply, Signal::Retried, Some(false))?;
         }
         writer.rewind_to(head)?;
-        // An empty context opens the new branch, and asks for a fresh briefing.
-        writer.append(Event::Context { text: String::new(), told: Vec::new() }, Trust::Trusted).map(drop)
+        writer.log(
+            edited.into_iter().chain(is_resume.then(|| Event::Noted(Note::new(Layer::Recovery, RESUMED)))).collect(),
+        )?;
+        writer.open_answer()
     })
 }
 
@@ -152,7 +160,10 @@ pub(super) fn undecided(writer: &Writer, id: &str) -> Result<Journaled> {
 fn record(writer: &mut Writer, decision: &Decision) -> Result<()> {
     let entry = undecided(writer, &decision.id)?;
     if !decision.approve {
-        return writer.decline(&entry, "The user declined.");
+        return writer.refuse(&entry);
+    }
+    for grant in gate::implied(&entry.staged.action) {
+        writer.tx.add_grant(Some(&entry.conversation), &encode(&grant)?, now())?;
     }
     if let Some(index) = decision.grant {
         let offers = gate::offers(&entry.staged.action);

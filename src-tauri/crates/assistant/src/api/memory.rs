@@ -6,7 +6,7 @@ use super::Assistant;
 use crate::memory::Fact;
 use crate::settings::fields;
 use crate::view::{FactEdit, FactSource, FactView, MemoryView};
-use crate::{Result, routing};
+use crate::{Problem, ProblemCode, Result, learning, routing};
 
 impl Assistant {
     pub fn memory(&self) -> Result<MemoryView> {
@@ -22,6 +22,7 @@ impl Assistant {
                 review: views(false)?,
                 reminders,
                 learned: routing::experience(tx)?,
+                lessons: learning::views(tx)?,
             })
         })
     }
@@ -49,6 +50,14 @@ impl Assistant {
             fact.durable = edit.durable.unwrap_or(fact.durable) || fact.view(tx)?.conversation.is_none();
             fact.put(tx)
         })
+    }
+
+    /// Erases all that was learned about one plan, strategy or recovery.
+    pub fn forget_lesson(&self, id: &str) -> Result<()> {
+        let was_there = self.core.store.erase(|tx| tx.forget_lesson(id))?;
+        was_there
+            .then_some(())
+            .ok_or_else(|| Problem::new(ProblemCode::NotFound, format!("There is no lesson {id:?}.")))
     }
 
     /// Erases a fact, or rejects one under review: from memory, from every prompt that it rode in, and from the

@@ -6,11 +6,13 @@ mod conversations;
 mod doctor;
 mod memory;
 mod models;
+mod plans;
 mod reminders;
 mod routing;
 mod search;
 mod settings;
 mod transfer;
+mod turns;
 mod usage;
 
 use std::sync::Arc;
@@ -36,6 +38,7 @@ impl Assistant {
     pub fn open(options: &Options) -> Result<Self> {
         let core = Core::open(options)?;
         core.settings()?;
+        crate::restored::disarm(&core)?;
         Ok(Self { core: Arc::new(core) })
     }
 

@@ -48,7 +48,7 @@ impl Assistant {
 
     /// Ollama, LM Studio and llama.cpp, where they answer on their usual ports on this machine.
     pub async fn local_servers(&self) -> Vec<LocalServer> {
-        self.core.models.discover_local().await
+        self.core.models.discover_local(self.core.sources.variable("OLLAMA_HOST")).await
     }
 
     /// The short list for the built-in engine, and whatever else is downloaded.
@@ -89,6 +89,6 @@ impl Assistant {
 
     /// Fetches current prices and context sizes. Returns how many models are known.
     pub async fn refresh_catalog(&self) -> Result<u32> {
-        Ok(self.core.models.refresh_catalog(None).await? as u32)
+        Ok(self.core.models.refresh_catalog(self.core.sources.variable("ASSISTANT_CATALOG_URL")).await? as u32)
     }
 }

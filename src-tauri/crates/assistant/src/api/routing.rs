@@ -35,12 +35,17 @@ impl Assistant {
 
     /// Tells Auto how good a reply was, or with `None` takes that back. Without `reply`, it is the last one.
     pub fn rate(&self, conversation: &str, reply: Option<Id>, rating: Option<Rating>) -> Result<()> {
+        let remembers = self.core.settings()?.is_on(crate::settings::fields::ENABLE_MEMORY);
         self.core.store.write(|tx| {
             let head = reply.map(|Id(id)| id).or(core::conversation(tx, conversation)?.head);
             let round = Branch::load(tx, head, u32::MAX, Some(crate::log::REPLY_KIND))?;
             let rated = round.0.first().filter(|first| matches!(first.event, Event::Reply(_)));
             let rated = rated.ok_or_else(|| Problem::new(ProblemCode::BadInput, "There is no reply to rate."))?;
-            routing::learn_quality(tx, conversation, rated.id, Signal::Thumb, rating.map(|rating| rating == Rating::Up))
+            let was_good = rating.map(|rating| rating == Rating::Up);
+            if remembers {
+                crate::learning::strategy_judged(tx, conversation, rated.id, was_good)?;
+            }
+            routing::learn_quality(tx, conversation, rated.id, Signal::Thumb, was_good)
         })
     }
 

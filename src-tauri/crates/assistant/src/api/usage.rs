@@ -128,6 +128,7 @@ fn report(tx: &Tx, settings: &Settings, date: Date, conversation: Option<&str>) 
     Ok(UsageReport {
         calls: headline.calls,
         spent_usd: as_dollars(headline.nanos - headline.held_nanos),
+        basis: Spend::from(&headline).in_words().1,
         context: None,
         periods: spendings(periods),
         by_day: spendings(days.iter().rev().map(on).collect()),

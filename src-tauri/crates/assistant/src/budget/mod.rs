@@ -4,6 +4,7 @@
 mod limits;
 mod price;
 
+use std::sync::atomic::{AtomicI64, Ordering};
 use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
 
@@ -44,7 +45,16 @@ pub struct Payer<'a> {
     job: Option<String>,
     mode: Mode,
     limits: Vec<Limit>,
+    /// What is left of a sub-agent's share.
+    allowance: Option<AtomicI64>,
     notices: &'a Mutex<Vec<String>>,
+}
+
+/// A part of what the enforced limits have left. `None` where nothing is limited.
+#[derive(Debug, Clone, Copy, Default)]
+pub struct Share {
+    nanos: Option<Nanos>,
+    pub calls: Option<u32>,
 }
 
 /// The most that a call can come to.
@@ -86,8 +96,37 @@ impl<'a> Payer<'a> {
             job: job.map(|budget| budget.job.clone()),
             mode: Mode::of(settings),
             limits,
+            allowance: None,
             notices,
         }
+    }
+
+    fn enforced(&self) -> impl Iterator<Item = &Limit> {
+        self.limits.iter().filter(|limit| self.mode == Mode::Enforce || limit.is_always_enforced())
+    }
+
+    fn left(&self, limit: &Limit) -> Result<i64> {
+        Ok((limit.amount - limit.used(&self.store.read(|tx| limit.totals(tx, today(&self.zone)))?)).max(0))
+    }
+
+    /// Whether an enforced limit has a tenth or less left.
+    pub fn is_nearly_spent(&self) -> Result<bool> {
+        self.enforced().try_fold(false, |is_low, limit| Ok(is_low || self.left(limit)? <= limit.amount / 10))
+    }
+
+    pub fn share(&self, parts: u32) -> Result<Share> {
+        self.enforced().try_fold(Share::default(), |share, limit| {
+            let part = self.left(limit)? / i64::from(parts);
+            Ok(match limit.nanos() {
+                Some(_) => Share { nanos: Some(share.nanos.map_or(part, |least| least.min(part))), ..share },
+                None => Share { calls: Some(part as u32), ..share },
+            })
+        })
+    }
+
+    /// Spends no more dollars than the share holds.
+    pub fn within(self, share: Share) -> Self {
+        Self { allowance: share.nanos.map(AtomicI64::new), ..self }
     }
 
     /// Waits while only other calls' holds stand in the way.
@@ -114,7 +153,11 @@ impl<'a> Payer<'a> {
         };
 
         let (mut output, mut is_capped) = (quote.output_tokens, false);
-        for limit in self.limits.iter().filter(|limit| self.mode == Mode::Enforce || limit.is_always_enforced()) {
+        if let Some(left) = self.allowance.as_ref().filter(|_| most > 0) {
+            let spent = || Problem::new(ProblemCode::BudgetSpent, "its share of the budget is spent");
+            (output, is_capped) = (affordable(left.load(Ordering::Relaxed)).ok_or_else(spent)?, true);
+        }
+        for limit in self.enforced() {
             let totals = limit.totals(tx, today)?;
             let Some(cap) = limit.nanos() else {
                 if !quote.model.is_empty() && limit.used(&totals) >= limit.amount {
@@ -161,6 +204,9 @@ impl<'a> Payer<'a> {
 
     fn settle(&self, open: &OpenHold, charge: &Charge) -> Result<()> {
         let (is_call, today) = (open.most.input > 0, today(&self.zone));
+        if let Some(left) = &self.allowance {
+            left.fetch_sub(charge.nanos, Ordering::Relaxed);
+        }
         let notices = self.store.write(|tx| {
             tx.settle(open.id, charge)?;
             let watched = self.limits.iter().filter(|_| self.mode != Mode::Shadow);

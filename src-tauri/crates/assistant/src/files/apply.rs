@@ -94,7 +94,12 @@ fn make(disk: Disk, change: &Change, made: &mut Vec<Change>) -> Result<(), Box<d
         Change::Trash { place, .. } => disk.root(place)?.trash(&place.path)?,
     }
     made.push(change.clone());
-    Ok(())
+    match change {
+        Change::Put { place, after, .. } if after.hash().is_some() && !disk.holds(place, after) => {
+            Err("it does not read back as it was written".into())
+        }
+        _ => Ok(()),
+    }
 }
 
 fn with_parent<'a>(disk: Disk<'a>, place: &Place, made: &mut Vec<Change>) -> Result<Root<'a>, FileError> {

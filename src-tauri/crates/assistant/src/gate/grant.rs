@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 
 use crate::action::Action;
+use crate::plan::PlanMove;
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -19,13 +20,19 @@ pub enum Grant {
     Commands,
     /// Auto may take a local conversation to a cloud. Only ever given for one conversation.
     Cloud,
+    /// Guarded runs of one command as a check of one plan. It ends with the plan.
+    Check { plan: String, command: String },
 }
 
 impl Grant {
+    pub fn check(plan: &str, command: &str) -> Self {
+        Self::Check { plan: plan.to_owned(), command: command.to_owned() }
+    }
+
     pub fn folder(&self) -> Option<&Path> {
         match self {
             Self::ReadFolder(folder) | Self::EditFolder(folder) => Some(folder),
-            Self::Site(_) | Self::Commands | Self::Cloud => None,
+            _ => None,
         }
     }
 
@@ -38,6 +45,7 @@ impl Grant {
             Self::ReadFolder(folder) => format!("Read {}", folder.display()),
             Self::EditFolder(folder) => format!("Change files under {} without asking", folder.display()),
             Self::Site(site) => format!("Fetch from {site} without asking, which lets the model send it anything"),
+            Self::Check { command, .. } => format!("Rerun “{command}” as a check of the plan, in the sandbox"),
             Self::Cloud => "Let Auto use cloud models for what began on this machine".to_owned(),
             Self::Commands => "Run commands without asking, in a sandbox with no network and no secrets".to_owned(),
         }
@@ -54,6 +62,15 @@ pub struct Offer {
 impl Offer {
     pub fn describe(&self) -> String {
         format!("{}, {}", self.grant.describe(), if self.everywhere { "from now on" } else { "in this conversation" })
+    }
+}
+
+/// What comes with the user's approval, for the conversation alone. Its warnings say so.
+pub fn implied(action: &Action) -> Vec<Grant> {
+    match action {
+        Action::Check(run) if run.command.is_guarded => vec![Grant::check(&run.plan, &run.command.text)],
+        Action::Plan(PlanMove::Adopt(plan)) => plan.commands().map(|command| Grant::check(&plan.id, command)).collect(),
+        _ => Vec::new(),
     }
 }
 

@@ -3,6 +3,7 @@
 mod grant;
 mod reach;
 mod requests;
+mod ruling;
 mod urls;
 
 use std::collections::HashSet;
@@ -11,14 +12,17 @@ use std::path::PathBuf;
 use reins_sandbox::files::{is_likely_secret, starts_programs};
 use reins_store::{ActionState, ConversationLock, Trust, Tx};
 
-pub use self::grant::{Grant, offers};
+pub use self::grant::{Grant, implied, offers};
 pub use self::reach::Located;
 pub use self::requests::reads_as_consequential;
+pub use self::ruling::Ruling;
 pub use self::urls::{Basis, site, url_mark};
 use crate::action::Action;
 use crate::files::{Change, FileAction};
 use crate::journal::Journaled;
 use crate::log::Evidence;
+use crate::plan::PlanMove;
+use crate::view::PlanStage;
 use crate::{Problem, ProblemCode, Result};
 
 /// Leave to run one action, once. It cannot be copied, and only this module can make one.
@@ -51,32 +55,15 @@ pub struct Standing {
     pub research_calls: u32,
     /// A research context holds only its question, so its links are not counted.
     pub is_research: bool,
+    pub is_cautious: bool,
+    pub plan_stage: Option<PlanStage>,
+    /// What the user said no to in this turn.
+    pub declined: Vec<Action>,
 }
 
 impl Standing {
     pub fn allows_unasked(&self, action: &Action) -> bool {
-        self.skip_asks
-            || match action {
-                Action::Look(look) => !look.is_secret,
-                Action::OpenFolder { .. } | Action::Mail(_) | Action::Request { .. } => false,
-                Action::Search { .. } | Action::Recall { .. } => true,
-                Action::Remember(_) => true,
-                Action::LeaveMachine(_) => false,
-                Action::Schedule(scheduling) => !scheduling.needs_consent(),
-                Action::Research(research) => !research.needs_consent(),
-                Action::Command(command) => command.is_guarded && self.grants.contains(&Grant::Commands),
-                Action::Fetch(fetch) => {
-                    self.grants.contains(&Grant::Site(site(&fetch.url)))
-                        || match fetch.basis {
-                            Basis::Chosen | Basis::Composed | Basis::Kept => true,
-                            Basis::Link { nth } => self.is_research || nth <= urls::FREE_LINKS_A_TURN,
-                            Basis::Steerable => false,
-                        }
-                }
-                Action::Files(files) => {
-                    is_grantable(files) && files.paths().all(|path| self.grants.iter().any(|grant| grant.edits(path)))
-                }
-            }
+        matches!(self.rule(action), Ruling::Runs(_))
     }
 
     /// A permit for an action that changes nothing and needs no consent, and so needs no journal entry.
@@ -131,6 +118,16 @@ pub fn warnings(action: &Action) -> Vec<String> {
         }
         Action::Files(files) => file_warnings(files),
         Action::Command(command) => command.warnings(),
+        Action::Check(run) => {
+            let reruns = "Approving also allows reruns of exactly this command for this plan, in the sandbox and without network.";
+            run.command.warnings().into_iter().chain(run.command.is_guarded.then(|| reruns.to_owned())).collect()
+        }
+        Action::Plan(PlanMove::Adopt(plan)) if plan.commands().next().is_some() => {
+            vec![
+                "Approving lets the commands shown here run as this plan's checks, in the sandbox and without network."
+                    .to_owned(),
+            ]
+        }
         Action::Mail(outgoing) => outgoing.warnings(),
         Action::Fetch(fetch) => match fetch.basis {
             Basis::Steerable => vec![

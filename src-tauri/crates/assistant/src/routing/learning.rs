@@ -101,6 +101,10 @@ pub fn learn_quality(
     signal: Signal,
     was_good: Option<bool>,
 ) -> Result<()> {
+    // A retry or an undo after a thumb says the same thing again.
+    if matches!(signal, Signal::Retried | Signal::Undone) && rating(tx, reply)?.is_some() {
+        return Ok(());
+    }
     let (name, weight) = signal.name_and_weight();
     record(
         tx,

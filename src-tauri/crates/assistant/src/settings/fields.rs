@@ -127,6 +127,16 @@ fields! {
 
     CONFIRM_RISKY = "confirmRiskyRequests", "ASSISTANT_CONFIRM_RISKY_REQUESTS", Safety, Kind::Switch, "false",
         "Confirm consequential requests", "Ask before a message about sending, paying, deleting or posting reaches a model.";
+    MAX_ROUNDS = "maxRounds", "ASSISTANT_MAX_ROUNDS", Safety, Kind::Number(1, 1_000), "40",
+        "Rounds of tools in a turn", "After this many, the turn pauses and offers to continue.";
+    HOOK_RUN_START = "hookRunStart", "ASSISTANT_HOOK_RUN_START", Safety, Kind::Text, "",
+        "Hook at the start of a run", "A command of yours. Hooks run with your full power, outside the sandbox.";
+    HOOK_BEFORE_TOOL = "hookBeforeTool", "ASSISTANT_HOOK_BEFORE_TOOL", Safety, Kind::Text, "",
+        "Hook before a tool call", "It can refuse the call or rewrite it. If it fails, the call is blocked.";
+    HOOK_AFTER_TOOL = "hookAfterTool", "ASSISTANT_HOOK_AFTER_TOOL", Safety, Kind::Text, "",
+        "Hook after a tool call", "It can rewrite the output. If it fails, the output is withheld.";
+    HOOK_RUN_END = "hookRunEnd", "ASSISTANT_HOOK_RUN_END", Safety, Kind::Text, "",
+        "Hook at the end of a run", "It is given the status and the reply.";
     SKIP_PERMISSIONS = "dangerouslySkipPermissions", "ASSISTANT_DANGEROUSLY_SKIP_PERMISSIONS", Safety, Kind::Switch, "false",
         "Skip every approval", "Dangerous: anything that the assistant reads could make it act in your name.";
 }

@@ -72,6 +72,17 @@ impl Sources {
         self.env.get(name).map(|value| value.trim()).filter(|value| !value.is_empty())
     }
 
+    /// Where programs are looked for.
+    pub fn program_path(&self) -> &str {
+        self.variable("PATH").or(self.variable("Path")).unwrap_or("/usr/bin:/bin")
+    }
+
+    pub fn environment_without_secrets(&self) -> HashMap<String, String> {
+        let mut env = self.env.clone();
+        env.retain(|name, _| !ALL.iter().any(|field| field.kind == Kind::Secret && field.variable == name));
+        env
+    }
+
     pub fn load(self: &Arc<Self>) -> Result<Settings> {
         let stored = file::read_json(&self.file)?;
         let mut settings = Settings { sources: self.clone(), stored, saved_secrets: self.vault.names()? };
@@ -194,8 +205,17 @@ impl Settings {
             field if field == API_KEY => format!("{}.apiKey for {}", key.backend.id(), origin(key.backend)),
             field if field == PROXY_TOKEN => format!("authToken for {}", origin(Backend::Proxy)),
             field if field == SMTP_PASS => format!("smtpPass for {}", self.text(SMTP_HOST).to_lowercase()),
+            field if [BRAVE_KEY, EXA_KEY].contains(&field) => match self.search_gateway() {
+                Some(address) => format!("{} for {address}", field.key),
+                None => field.key.to_owned(),
+            },
             field => field.key.to_owned(),
         }
+    }
+
+    /// An address that stands in for the search provider's own.
+    pub fn search_gateway(&self) -> Option<String> {
+        self.sources.variable("ASSISTANT_SEARCH_URL").map(str::to_owned)
     }
 
     fn secret_of(&self, key: Key) -> Result<Option<SecretString>> {

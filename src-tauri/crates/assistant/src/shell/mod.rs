@@ -16,8 +16,10 @@ use crate::Result;
 use crate::action::Outcome;
 use crate::core::Core;
 use crate::files::{self, Change, Content, Disk, FileAction, Intent, Paths};
+use crate::hypothesis::Cause;
 use crate::owner::LOCK_POLL;
 use crate::phrase::{counted, shortened};
+use crate::settings::{Settings, fields};
 use crate::view::{Preview, StepStatus};
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -52,6 +54,24 @@ impl Protection {
 }
 
 impl Command {
+    /// As the settings would run it. Waits for the disk.
+    pub fn new(core: &Core, settings: &Settings, workspace: PathBuf, text: String) -> Result<Self> {
+        let confinement = core.confinement();
+        Ok(Self {
+            text,
+            protection: Protection::expected(core.disk(), &workspace)?,
+            workspace,
+            confinement,
+            hosts: if confinement.can_proxy() { settings.list(fields::SHELL_HOSTS) } else { Vec::new() },
+            timeout_ms: settings.number(fields::SHELL_TIMEOUT),
+            is_guarded: false,
+        })
+    }
+
+    pub fn guarded(self) -> Self {
+        Self { is_guarded: true, hosts: Vec::new(), ..self }
+    }
+
     fn brief(&self) -> String {
         shortened(&self.text.split_whitespace().collect::<Vec<_>>().join(" "), 80)
     }
@@ -182,12 +202,7 @@ impl Command {
             confinement: self.confinement,
             allowed_hosts: self.hosts.clone(),
             timeout: Duration::from_millis(self.timeout_ms),
-            path_variable: core
-                .sources
-                .variable("PATH")
-                .or(core.sources.variable("Path"))
-                .unwrap_or("/usr/bin:/bin")
-                .to_owned(),
+            path_variable: core.sources.program_path().to_owned(),
             lang: core.sources.variable("LANG").map(str::to_owned),
             guarded,
         };
@@ -227,7 +242,11 @@ impl Command {
             Outcome {
                 content, trust: Trust::Untrusted, ..Outcome::new(status, format!("Ran “{brief}”: {ending}"))
             };
+        if let Ending::Exited(code) = finished.ending {
+            outcome.evidence.exit_code = Some(code);
+        }
         if !finished.blocked_hosts.is_empty() {
+            outcome.evidence.cause = Some(Cause::BlockedHost);
             outcome = outcome.noting(&format!("Not on shellNetworkAllowlist: {}", finished.blocked_hosts.join(", ")));
         }
         if self.is_guarded && finished.ending != Ending::Exited(0) { outcome.telling_model(ASK_HINT) } else { outcome }

@@ -6,13 +6,15 @@ mod look;
 mod mail;
 mod memory;
 mod organize;
+mod plan;
 mod recall;
 mod shell;
 mod web;
 mod write;
 
 use reins_models::{Arguments, ToolCall, ToolSpec};
-use serde_json::{Map, Value, json};
+use reins_review::Deed;
+use serde_json::{Value, json};
 
 pub use self::bench::{Bench, Refusal};
 use crate::action::{Action, Outcome};
@@ -21,6 +23,14 @@ use crate::settings::{Field, Settings};
 use crate::view::{Edit, StepStatus};
 
 pub const REMEMBER_NAME: &str = memory::REMEMBER.name;
+/// What a sub-agent may be given.
+const ERRAND_TOOLS: &[&str] = &[
+    look::READ_FILE.name,
+    look::LIST_DIRECTORY.name,
+    look::SEARCH_FILES.name,
+    web::WEB_SEARCH.name,
+    web::FETCH_URL.name,
+];
 const FIND: &str = "find_tools";
 const CALL: &str = "call_tool";
 
@@ -53,6 +63,10 @@ const TOOLS: &[Tool] = &[
     memory::SCHEDULE_JOB,
     memory::LIST_REMINDERS,
     memory::CANCEL_REMINDER,
+    plan::MAKE_PLAN,
+    plan::FINISH_STEP,
+    plan::DELEGATE,
+    plan::ASK_USER,
 ];
 
 impl Tool {
@@ -78,7 +92,45 @@ pub fn quotes_the_disk(name: &str) -> bool {
     let reading = [look::READ_FILE, look::LIST_DIRECTORY, look::SEARCH_FILES, mail::SEND_EMAIL];
     let changing =
         [write::WRITE_FILE, write::EDIT_FILE, organize::MOVE_FILES, organize::DELETE_FILES, shell::RUN_SHELL_COMMAND];
-    reading.iter().chain(&changing).any(|tool| tool.name == name)
+    reading.iter().chain(&changing).chain(&[plan::MAKE_PLAN, plan::FINISH_STEP]).any(|tool| tool.name == name)
+}
+
+/// Whether a tool fails unless its `path` exists.
+pub fn needs_its_path(name: &str) -> bool {
+    [look::READ_FILE, look::LIST_DIRECTORY, look::SEARCH_FILES, write::EDIT_FILE].iter().any(|tool| tool.name == name)
+}
+
+/// What a finished call did that neither its sources nor the journal show.
+pub fn deed(name: &str) -> Option<Deed> {
+    let deeds = [
+        (look::LIST_DIRECTORY, Deed::ReadFile),
+        (look::SEARCH_FILES, Deed::ReadFile),
+        (web::WEB_SEARCH, Deed::SearchedWeb),
+        (web::RESEARCH_LIST, Deed::SearchedWeb),
+        (memory::REMEMBER, Deed::Remembered),
+    ];
+    deeds.into_iter().find(|(tool, _)| tool.name == name).map(|(_, deed)| deed)
+}
+
+/// The name of a built-in tool. Any other name is the model's text.
+pub fn own_name(name: &str) -> Option<&'static str> {
+    TOOLS.iter().map(|tool| tool.name).find(|own| *own == name)
+}
+
+/// The tool that a call means, and the arguments that it would get.
+pub fn resolve(call: &ToolCall) -> Option<(String, Value)> {
+    let Arguments::Object(given) = &call.arguments else { return None };
+    let (name, given) =
+        if call.name == CALL { arguments::inner_call(given)? } else { (call.name.as_str(), given.clone()) };
+    Some(match TOOLS.iter().find(|tool| tool.name == name) {
+        Some(tool) => (name.to_owned(), arguments::repaired(given, &(tool.parameters)())),
+        None => (name.to_owned(), given.into()),
+    })
+}
+
+/// Saves a look-up in plan mode, which needs these at once.
+pub fn planning_specs() -> String {
+    format!("Through {CALL}: {}", json!([plan::MAKE_PLAN.spec(), plan::DELEGATE.spec()]))
 }
 
 fn object(required: &[&str], properties: Value) -> Value {
@@ -135,20 +187,22 @@ pub fn prepare(bench: &mut Bench, call: &ToolCall) -> (String, Prepared) {
         outcome.evidence.is_malformed = true;
         (name.to_owned(), Prepared::Answered(outcome))
     };
-    let Arguments::Object(given) = &call.arguments else {
-        return malformed(
-            &call.name,
-            "its arguments were cut off or are not a JSON object. Nothing was run; send them again",
+    let Some((name, given)) = resolve(call) else {
+        return match call.arguments {
+            Arguments::Object(_) => malformed(CALL, "it takes a name and an arguments object"),
+            Arguments::Unreadable(_) => malformed(
+                &call.name,
+                "its arguments were cut off or are not a JSON object. Nothing was run; send them again",
+            ),
+        };
+    };
+    let name = name.as_str();
+    if name == FIND {
+        return (
+            FIND.to_owned(),
+            Prepared::Answered(find(bench.settings, given["query"].as_str().unwrap_or_default())),
         );
-    };
-    let (name, given) = match call.name.as_str() {
-        FIND => return (FIND.to_owned(), Prepared::Answered(find(bench.settings, given))),
-        CALL => match arguments::inner_call(given) {
-            Some(inner) => inner,
-            None => return malformed(CALL, "it takes a name and an arguments object"),
-        },
-        name => (name, given.clone()),
-    };
+    }
     let Some(tool) = TOOLS.iter().find(|tool| tool.name == name) else {
         let names: Vec<&str> = enabled(bench.settings).map(|tool| tool.name).collect();
         return malformed(name, &format!("there is no such tool. There are: {}", names.join(", ")));
@@ -156,7 +210,7 @@ pub fn prepare(bench: &mut Bench, call: &ToolCall) -> (String, Prepared) {
     if let Some(switch) = tool.switch.filter(|_| !tool.is_on(bench.settings)) {
         return refused(name, &format!("it is switched off. The user can turn on {} in the settings", switch.key));
     }
-    match bench.attempt(|bench| (tool.prepare)(bench, arguments::repaired(given, &(tool.parameters)()))) {
+    match bench.attempt(|bench| (tool.prepare)(bench, given)) {
         Ok(action) => (name.to_owned(), Prepared::Action(action)),
         Err(Refusal::NeedsFolder(folder)) => {
             (name.to_owned(), Prepared::Action(Action::OpenFolder { folder, then: None }))
@@ -173,6 +227,11 @@ pub fn edited(core: &Core, action: &Action, edit: &Edit) -> Result<Action, Refus
         (Action::Command(old), Edit::Shell { command }) if !command.trim().is_empty() => {
             Ok(Action::Command(crate::shell::Command { text: command.clone(), ..old.clone() }))
         }
+        (Action::Check(old), Edit::Shell { command }) if !command.trim().is_empty() => {
+            let mut run = old.clone();
+            run.command.text.clone_from(command);
+            Ok(Action::Check(run))
+        }
         (Action::Mail(old), Edit::Mail { to, cc, bcc, subject, body }) => {
             mail::rewrite(old, [to, cc, bcc], subject, body)
         }
@@ -180,8 +239,8 @@ pub fn edited(core: &Core, action: &Action, edit: &Edit) -> Result<Action, Refus
     }
 }
 
-fn find(settings: &Settings, given: &Map<String, Value>) -> Outcome {
-    let query = given.get("query").and_then(Value::as_str).unwrap_or_default().to_lowercase();
+fn find(settings: &Settings, query: &str) -> Outcome {
+    let query = query.to_lowercase();
     let words: Vec<&str> =
         query.split(|c: char| !c.is_alphanumeric() && c != '_').filter(|word| word.len() > 2).collect();
     let rare: Vec<&Tool> = enabled(settings).filter(|tool| tool.is_rare).collect();

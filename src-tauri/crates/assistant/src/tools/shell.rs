@@ -8,7 +8,7 @@ use super::{Tool, object};
 use crate::action::Action;
 use crate::gate::Grant;
 use crate::settings::fields;
-use crate::shell::{Command, Protection};
+use crate::shell::Command;
 
 #[derive(Deserialize)]
 struct Run {
@@ -31,22 +31,13 @@ pub const RUN_SHELL_COMMAND: Tool = Tool {
         if asked.command.trim().is_empty() {
             return Err("the command is empty".to_owned().into());
         }
-        let (workspace, confinement) = (bench.standing.workspace.clone(), bench.core.confinement());
-        let mut command = Command {
-            text: asked.command,
-            protection: Protection::expected(bench.disk, &workspace)?,
-            workspace,
-            confinement,
-            hosts: if confinement.can_proxy() { bench.settings.list(fields::SHELL_HOSTS) } else { Vec::new() },
-            timeout_ms: bench.settings.number(fields::SHELL_TIMEOUT),
-            is_guarded: false,
-        };
+        let mut command = Command::new(bench.core, bench.settings, bench.standing.workspace.clone(), asked.command)?;
         let is_granted = bench.standing.grants.contains(&Grant::Commands) && !asked.ask && command.can_be_guarded();
         // One that may have run already is not run again without asking.
         if is_granted
             && bench.earlier_effect(&Action::Command(command.clone()))? != Some(reins_store::ActionState::Unknown)
         {
-            (command.is_guarded, command.hosts) = (true, Vec::new());
+            command = command.guarded();
         }
         Ok(Action::Command(command))
     },

@@ -109,6 +109,9 @@ impl Content {
                 }
                 Event::User { .. }
                 | Event::Routed(_)
+                | Event::Plan(_)
+                | Event::Noted(_)
+                | Event::Ruled { .. }
                 | Event::Trimmed { .. }
                 | Event::Forgotten
                 | Event::Context { .. }

@@ -88,6 +88,7 @@ impl Foreign {
                 let (model, (spend, turn)) = (model.unwrap_or_else(|| self.product.to_owned()), Default::default());
                 let why = format!("It was imported from {}.", self.product);
                 Event::Reply(Box::new(ModelReply {
+                    review: None,
                     reply,
                     backend: self.backend,
                     model,

@@ -5,10 +5,10 @@ use reins_models::{Message, Request, TextKind, estimate_tokens};
 use reins_store::Trust;
 
 use super::{Route, Turn};
-use crate::log::{Compaction, Event, Halt, Logged};
+use crate::log::{Compaction, Event, Halt, Logged, Note};
 use crate::phrase::shortened;
 use crate::settings::Settings;
-use crate::view::TurnEvent;
+use crate::view::{Layer, TurnEvent};
 use crate::{Problem, ProblemCode, Result, prompt, rules};
 
 /// Shrinking starts at one share of the window and goes on to a lower one, so the cache is rarely lost.
@@ -59,7 +59,7 @@ impl Turn<'_> {
         let refused = prompt::expected_tokens(&self.branch, &route.target.model);
         let window = route.target.window(self.core).await.map_or(refused, |known| known.min(refused));
         if !self.message_exceeds(route, window) && self.shrink(settings, route, window, true).await? {
-            return Ok(());
+            return Ok(self.note(Note::new(Layer::Recovery, "Shrank a prompt that the model refused as too long"))?);
         }
         let message = format!(
             "This message alone is too large for {}. Shorten it, save it as a file and ask about that, or pick a model \

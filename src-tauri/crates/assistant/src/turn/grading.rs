@@ -1,15 +1,16 @@
 //! What a turn under Auto teaches the router: its real cost, a failed check, and now and then a judge's verdict.
 
 use reins_models::{Message, Request};
-use reins_store::{EventId, Span, Trust};
+use reins_store::{EventId, Span, Tx};
 
+use super::Turn;
 use super::route::Want;
-use super::{Route, Turn};
 use crate::budget::as_dollars;
-use crate::log::{Event, steps};
+use crate::log::{Event, Note, notes, replies, steps};
 use crate::phrase::shortened;
 use crate::routing::{self, Signal, Target};
 use crate::settings::{Settings, fields};
+use crate::view::{Layer, Tier};
 use crate::{Result, untrusted};
 
 /// This many malformed tool calls in a row fail the check.
@@ -19,28 +20,33 @@ const JUDGE: &str =
     "You grade an assistant's reply to a request. Answer with one word: GOOD if it is right and useful, else BAD.";
 
 impl Turn<'_> {
-    /// Hands the turn to a stronger model if this one keeps making calls that do not parse. Returns whether it did.
-    pub(super) async fn escalate_on_failed_check(
-        &mut self,
-        settings: &Settings,
-        route: &Route,
-        reply: EventId,
-    ) -> Result<bool> {
+    /// Teaches the router how the last round's checks went. Under Auto, a red step or calls that keep failing to parse
+    /// hand the turn to a stronger model. Returns whether they did.
+    pub(super) async fn grade_checks(&mut self, settings: &Settings, has_red_step: bool) -> Result<bool> {
+        let round = self.branch.last_round();
+        let Some((reply, made)) = round.first().zip(replies(round).next()).filter(|_| self.is_auto(settings)) else {
+            return Ok(false);
+        };
         let since_choice =
             self.branch.0.iter().rposition(|logged| matches!(logged.event, Event::Routed(_))).unwrap_or(0);
         let malformed =
             steps(&self.branch.0[since_choice..]).rev().take_while(|step| step.evidence.is_malformed).count();
-        if malformed < MALFORMED_LIMIT || !self.is_auto(settings) {
+        let has_failed = has_red_step || malformed >= MALFORMED_LIMIT;
+        if has_failed || notes(round).any(|note| note.tier == Some(Tier::Green)) {
+            let learn =
+                |tx: &Tx| routing::learn_quality(tx, self.owner.id(), reply.id, Signal::Check, Some(!has_failed));
+            self.core.store.write(learn)?;
+        }
+        if !has_failed {
             return Ok(false);
         }
-        let weak = route.target.choice();
-        self.core.store.write(|tx| routing::learn_quality(tx, self.owner.id(), reply, Signal::Check, Some(false)))?;
+        let weak = made.choice();
         let Some(stronger) = self.choose(settings, Want::StrongerThan(&weak)).await? else { return Ok(false) };
-        self.notice(&format!(
-            "{} kept making malformed tool calls, so {} takes over.",
-            weak.model, stronger.choice.model
-        ))?;
-        self.write(|writer, _| writer.append(Event::Routed(stronger), Trust::Trusted)).map(|_| true)
+        let fault = if has_red_step { "failed a step's check" } else { "kept making malformed tool calls" };
+        let text = format!("{} {fault}, so {} takes over.", weak.model, stronger.choice.model);
+        let events =
+            vec![Event::Noted(Note::new(Layer::Recovery, &text)), Event::Notice { text }, Event::Routed(stronger)];
+        self.write(|writer, _| writer.log(events)).map(|()| true)
     }
 
     pub(super) async fn grade(&mut self, settings: &Settings, reply: EventId, answer: &str) -> Result<()> {

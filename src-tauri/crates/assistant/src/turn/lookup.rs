@@ -1,25 +1,22 @@
-//! One item of batch research: a short loop in a context that holds only its question. Its calls pass the same
-//! gate, and since nobody is there to ask, whatever would ask is refused.
+//! One item of batch research: a sub-agent whose context holds only its question.
 
 use std::collections::HashSet;
-use std::sync::OnceLock;
+use std::sync::{Mutex, OnceLock};
 
-use futures_util::future::join_all;
-use reins_models::{Message, Request, ToolCall, ToolResult};
+use reins_models::{Message, Request};
 
+use super::errand::follow_up;
 use super::{Route, Turn};
-use crate::action::{Action, Outcome};
+use crate::action::Outcome;
 use crate::gate::Standing;
 use crate::phrase::shortened;
 use crate::settings::Settings;
-use crate::tools::{self, Bench, Prepared};
 use crate::view::{Finding, FindingStatus, StepStatus, TurnEvent};
 use crate::web::{Research, Researcher};
-use crate::{Result, visible_line};
+use crate::{Result, tools, visible_line};
 
 const TOOLS: [&str; 2] = ["web_search", "fetch_url"];
 const MAX_DEAD_ENDS: u32 = 3;
-const MAX_CALLS_A_ROUND: usize = 4;
 const MAX_ANSWER_CHARS: usize = 800;
 const NOT_FOUND: &str = "NOT FOUND";
 const SYSTEM: &str = "Answer one question about one item from the web, with as few tool calls as you can. Reply in a \
@@ -55,7 +52,7 @@ impl Turn<'_> {
             max_output_tokens: None,
         };
         let mut finding = Finding { item, status: FindingStatus::NotChecked, answer: String::new(), calls: 0 };
-        let (mut standing, mut consulted, mut dead_ends) = (batch.standing.clone(), HashSet::new(), 0);
+        let (standing, mut consulted, mut dead_ends) = (Mutex::new(batch.standing.clone()), HashSet::new(), 0);
         let mut has_looked = false;
         while dead_ends < MAX_DEAD_ENDS
             && finding.calls < batch.researcher.budget()
@@ -83,11 +80,10 @@ impl Turn<'_> {
                 break;
             }
 
-            let outcomes = self.lookup_round(batch.settings, &standing, &reply.calls).await;
+            let outcomes = self.errand_round(batch.settings, &standing, &TOOLS, &reply.calls).await;
             let known = consulted.len();
             for outcome in &outcomes {
                 has_looked |= outcome.status == StepStatus::Done;
-                standing.learn(&outcome.evidence, outcome.trust);
                 consulted
                     .extend(outcome.evidence.sources.iter().map(|source| (source.kind as u8, source.location.clone())));
                 batch.researcher.record(Default::default(), outcome.evidence.sources.clone());
@@ -95,45 +91,9 @@ impl Turn<'_> {
             dead_ends = if consulted.len() > known { 0 } else { dead_ends + 1 };
             finding.status = if dead_ends == 0 { FindingStatus::CutShort } else { FindingStatus::NotFound };
 
-            let is_last = finding.calls + 1 >= batch.researcher.budget();
-            let result = |(call, outcome): (&ToolCall, Outcome)| ToolResult {
-                call_id: call.id.clone(),
-                name: call.name.clone(),
-                is_error: outcome.status != StepStatus::Done,
-                content: outcome.for_model()
-                    + if is_last { "\nNo more tool calls are allowed. Answer now." } else { "" },
-            };
-            let results = Message::ToolResults(reply.calls.iter().zip(outcomes).map(result).collect());
-            request
-                .messages
-                .extend([Message::Assistant { text: reply.text, calls: reply.calls, native: reply.native }, results]);
+            follow_up(&mut request, reply, outcomes, finding.calls + 1 >= batch.researcher.budget());
         }
         // A blocked search, or an answer from memory, says nothing about the item.
         if has_looked { finding } else { Finding { status: FindingStatus::NotChecked, ..finding } }
-    }
-
-    async fn lookup_round(&self, settings: &Settings, standing: &Standing, calls: &[ToolCall]) -> Vec<Outcome> {
-        let mut bench = Bench::new(self.core, settings, standing, Default::default());
-        let admit = |(index, call): (usize, &ToolCall)| {
-            let refused = |reason| Box::new(Outcome::failed(&call.name, reason));
-            if index >= MAX_CALLS_A_ROUND || !TOOLS.contains(&call.name.as_str()) {
-                return Err(refused("only a few web_search and fetch_url calls can be made here"));
-            }
-            match tools::prepare(&mut bench, call).1 {
-                Prepared::Action(action @ (Action::Search { .. } | Action::Fetch(_))) => standing
-                    .pass_read(&action)
-                    .ok_or_else(|| refused("only search results and links from pages can be fetched here")),
-                Prepared::Action(_) => Err(refused("it cannot be used here")),
-                Prepared::Answered(outcome) => Err(Box::new(outcome)),
-            }
-        };
-        let admitted: Vec<_> = calls.iter().enumerate().map(admit).collect();
-        join_all(admitted.into_iter().map(|admitted| async move {
-            match admitted {
-                Ok(permit) => self.execute(settings, permit).await,
-                Err(outcome) => *outcome,
-            }
-        }))
-        .await
     }
 }

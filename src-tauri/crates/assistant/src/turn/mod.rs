@@ -1,20 +1,26 @@
 //! The turn loop. It keeps no state of its own: what to do next is read from the log and the journal, so a
 //! turn can be cut anywhere and carried on by any program.
 
+mod around;
+mod briefing;
 mod call;
 mod cancels;
 mod compact;
+mod errand;
 mod grading;
 mod lookup;
+mod planning;
 mod result;
+mod review;
 mod round;
 mod route;
 mod run;
+mod steering;
 
 use std::sync::{Arc, Mutex, PoisonError};
 
 use reins_models::{Reply, Stop};
-use reins_store::{Conversation, Span, Trust};
+use reins_store::{Conversation, EventId, Span, Trust};
 
 pub use self::call::{Measured, Route};
 pub use self::cancels::Cancels;
@@ -26,14 +32,13 @@ use crate::action::Action;
 use crate::budget::Payer;
 use crate::core::Core;
 use crate::journal::Staged;
-use crate::log::{Branch, Event, Halt, ModelReply, replies};
+use crate::log::{Branch, Event, Halt, ModelReply, Note, replies};
 use crate::owner::{LOCK_POLL, Owner, Writer};
+use crate::plan::Plan;
 use crate::routing::Preferences;
 use crate::settings::{Settings, fields};
-use crate::view::{ModelChoice, Observer, Spend, TurnEvent, TurnResult};
-use crate::{Problem, ProblemCode, Result, gate, memory, prompt, transcript};
-
-pub const MAX_ROUNDS: usize = 40;
+use crate::view::{Layer, ModelChoice, Observer, Spend, TurnEvent, TurnResult};
+use crate::{Problem, ProblemCode, Result, gate, prompt, transcript};
 
 pub struct Turn<'a> {
     core: &'a Arc<Core>,
@@ -41,6 +46,7 @@ pub struct Turn<'a> {
     conversation: Conversation,
     preferences: Preferences,
     pub branch: Branch,
+    plan: Option<Plan>,
     ticket: Arc<Ticket>,
     observer: Observer<'a>,
     /// What the call in flight has streamed.
@@ -77,6 +83,7 @@ impl<'a> Turn<'a> {
         ticket.start_running();
         let conversation = core.conversation(id)?;
         let branch = core.store.read(|tx| Branch::live(tx, conversation.head))?;
+        let plan = core.store.read(|tx| Plan::at(tx, id, conversation.head))?;
         let (preferences, (partial, passed_over, budget_notices)) =
             (Preferences::of(&conversation)?, Default::default());
         Ok(Some(Self {
@@ -85,6 +92,7 @@ impl<'a> Turn<'a> {
             conversation,
             preferences,
             branch,
+            plan,
             ticket,
             observer,
             partial,
@@ -97,9 +105,14 @@ impl<'a> Turn<'a> {
     pub fn write<T>(&mut self, work: impl FnOnce(&mut Writer, &Branch) -> Result<T>) -> Result<T> {
         let (value, appended) = self.owner.write(|writer| work(writer, &self.branch))?;
         let entries = self.core.store.read(|tx| transcript::entries(tx, &appended));
+        let earlier_plan = self.plan.clone();
         for logged in appended {
             if self.branch.0.last().map(|last| last.id) != logged.parent {
                 self.branch = self.core.store.read(|tx| Branch::live(tx, logged.parent))?;
+                self.plan = self.core.store.read(|tx| Plan::at(tx, self.owner.id(), logged.parent))?;
+            }
+            if let Event::Plan(plan) = &logged.event {
+                self.plan = Some((**plan).clone());
             }
             if logged.trust == Trust::Untrusted {
                 self.conversation.trust = Trust::Untrusted;
@@ -107,6 +120,9 @@ impl<'a> Turn<'a> {
             self.branch.0.push(logged);
         }
         entries?.into_iter().for_each(|entry| (self.observer)(TurnEvent::Entry { entry: Box::new(entry) }));
+        if let Some(plan) = self.plan.as_ref().filter(|plan| Some(*plan) != earlier_plan.as_ref()) {
+            (self.observer)(TurnEvent::Plan { plan: plan.view() });
+        }
         Ok(value)
     }
 
@@ -134,28 +150,6 @@ impl<'a> Turn<'a> {
         })
     }
 
-    /// Logs a new prefix if one is called for, and what rides with the message if that is missing.
-    fn refresh_prompt(&mut self, settings: &Settings, has_shrunk: bool) -> Result<()> {
-        let (recalls, zone) = (memory::is_on(settings, &self.conversation), self.core.zone());
-        let prefix = prompt::prefix(self.conversation.workspace.as_ref(), settings, recalls, &self.branch);
-        let is_new_prefix = prompt::current_prefix(&self.branch).is_none_or(|(_, current)| *current != prefix);
-        let needs_briefing = self.branch.needs_briefing();
-        if !(is_new_prefix || needs_briefing || has_shrunk) {
-            return Ok(());
-        }
-        self.write(|writer, branch| {
-            let (tx, id) = (writer.tx, writer.lock.conversation());
-            let recalled = recalls.then(|| memory::recall(tx, id, branch)).transpose()?.flatten();
-            let context = needs_briefing.then(|| prompt::context(tx, id, branch, zone)).transpose()?;
-            let [prefix, context] =
-                [is_new_prefix.then_some(Event::Prefix(prefix)), context].map(|it| it.zip(Some(Trust::Trusted)));
-            [prefix, recalled, context]
-                .into_iter()
-                .flatten()
-                .try_for_each(|(event, trust)| writer.append(event, trust).map(drop))
-        })
-    }
-
     fn payer(&self, settings: &Settings) -> Payer<'_> {
         let turn = (self.owner.id(), self.branch.turn_id());
         Payer::new(self.core, settings, turn, self.preferences.job.as_ref(), &self.budget_notices)
@@ -168,6 +162,11 @@ impl<'a> Turn<'a> {
 
     /// Runs until there is an answer, an approval to wait for, or a reason to halt.
     pub async fn run(&mut self) -> Result<TurnResult> {
+        let result = self.run_and_log_halt().await?;
+        self.after_run(&result).await.map(|()| result)
+    }
+
+    async fn run_and_log_halt(&mut self) -> Result<TurnResult> {
         let advanced = self.advance().await;
         let Err(reason) = advanced.and(self.tell_of_budget().map_err(Halt::from)) else { return self.result() };
         tracing::info!(code = ?reason.problem().map(|problem| problem.code), "turn halted");
@@ -187,10 +186,12 @@ impl<'a> Turn<'a> {
         let settings = self.core.settings()?;
         let mut route = None;
         while self.run_staged(&settings).await? && !self.branch.is_withheld() {
+            if self.branch.needs_briefing() {
+                self.before_run(&settings).await?;
+            }
             self.refresh_prompt(&settings, false)?;
-            let since_opening = self.branch.events().rev().take_while(|event| !event.opens_answer());
-            if since_opening.filter(|event| matches!(event, Event::Reply(_))).count() >= MAX_ROUNDS {
-                return Err(Halt::StepLimit);
+            if self.steer(&settings).await? {
+                route = None;
             }
             let current = match route.take() {
                 Some(current) => current,
@@ -199,25 +200,40 @@ impl<'a> Turn<'a> {
                     None => continue,
                 },
             };
+            if self.tend_plan(&settings, &current).await? {
+                route = Some(current);
+                continue;
+            }
             let made = match self.ask_model(&settings, &current).await {
                 Err(Halt::Failed(problem)) if self.fail_over(&settings, &current, &problem).await? => continue,
                 other => other?,
             };
             let Reply { calls, stop, text, .. } = made.reply.clone();
-            let (trust, is_answer) = (self.conversation.trust, made.is_answer());
-            let id = self.write(|writer, _| writer.append(Event::Reply(Box::new(made)), trust))?;
-            self.partial.clear();
+            let is_answer = made.is_answer();
+            let (id, doubts) = self.log_reply(made)?;
             if calls.is_empty() {
                 self.conclude(is_answer, stop)?;
-                return Ok(self.grade(&settings, id, &text).await?);
+                let mended = if doubts.is_empty() { None } else { self.repair(&settings, &current, &doubts).await? };
+                if !self.keep_draft(&settings)? {
+                    let (id, text) = mended.unwrap_or((id, text));
+                    return Ok(self.grade(&settings, id, &text).await?);
+                }
+            } else {
+                self.tell_of_budget()?;
+                self.open_round(&settings, id, calls).await?;
             }
-            self.tell_of_budget()?;
-            self.open_round(&settings, id, calls).await?;
-            if !self.escalate_on_failed_check(&settings, &current, id).await? {
-                route = Some(current);
-            }
+            route = Some(current);
         }
         Ok(())
+    }
+
+    /// An answer is reviewed first, so that it never stands in the log without its flag. Returns the doubts too.
+    fn log_reply(&mut self, mut made: ModelReply) -> Result<(EventId, Vec<String>)> {
+        made.review = made.is_answer().then(|| self.review(&made.reply.text)).transpose()?;
+        let (trust, doubts) = (self.conversation.trust, made.review.iter().flat_map(|it| it.doubts.clone()).collect());
+        let id = self.write(|writer, _| writer.append(Event::Reply(Box::new(made)), trust))?;
+        self.partial.clear();
+        Ok((id, doubts))
     }
 
     /// One reply, shrinking the prompt first or after an overflow if need be.
@@ -237,11 +253,14 @@ impl<'a> Turn<'a> {
         let (model, had_tools) = (route.target.model.clone(), route.takes_tools);
         let (mut request, measured) =
             (prompt::request(&self.branch, &model, had_tools), prompt::measured(&self.branch, &model));
-        let mut partial = String::new();
+        let (mut partial, mut retries) = (String::new(), Vec::new());
         let on_event = &mut |event| {
             match &event {
                 TurnEvent::Text { text } => partial.push_str(text),
-                TurnEvent::Retrying { .. } => partial.clear(),
+                TurnEvent::Retrying { reason, seconds } => {
+                    partial.clear();
+                    retries.push(format!("Tried the model again after {seconds} s: {reason}"));
+                }
                 _ => {}
             }
             (self.observer)(event);
@@ -253,6 +272,7 @@ impl<'a> Turn<'a> {
             .run_until_cancelled(route.call(self.core, &payer, &mut request, measured, on_event))
             .await;
         self.partial = partial;
+        retries.iter().try_for_each(|retry| self.note(Note::new(Layer::Recovery, retry)))?;
         let (reply, spend) = called.ok_or(Halt::Cancelled)??;
         let so_far = self.spend()?;
         Ok(ModelReply {
@@ -264,6 +284,7 @@ impl<'a> Turn<'a> {
             messages: request.messages.len(),
             had_tools,
             why: self.routed().map_or(crate::view::ReplyEntry::PICKED, |routed| &routed.reason).to_owned(),
+            review: None,
         })
     }
 
@@ -294,13 +315,17 @@ impl<'a> Turn<'a> {
         self.write(|writer, _| writer.append(Event::Notice { text: text.to_owned() }, Trust::Trusted).map(drop))
     }
 
+    fn note(&mut self, note: Note) -> Result<()> {
+        self.write(|writer, _| writer.log(vec![Event::Noted(note)]))
+    }
+
     fn last_words(&self) -> String {
         replies(self.branch.last_turn()).next_back().map(|made| made.reply.text.clone()).unwrap_or_default()
     }
 }
 
 impl Halt {
-    fn problem(&self) -> Option<&Problem> {
+    pub fn problem(&self) -> Option<&Problem> {
         if let Self::Failed(problem) = self { Some(problem) } else { None }
     }
 }

@@ -2,7 +2,8 @@
 
 use super::Turn;
 use crate::journal::{self, Journaled};
-use crate::log::{Event, Halt, steps};
+use crate::log::{Event, Halt, Review, replies, steps};
+use crate::question::Question;
 use crate::view::{ActionView, Risk, Spend, TurnResult, TurnStatus};
 use crate::{Problem, ProblemCode, Result};
 
@@ -16,6 +17,8 @@ pub fn unstarted(conversation: &str) -> TurnResult {
         pending: Vec::new(),
         receipts: Vec::new(),
         error: None,
+        standing: None,
+        question: None,
         spend: Spend::default(),
     }
 }
@@ -45,6 +48,8 @@ impl Turn<'_> {
             risk_level: risks.max().unwrap_or_default(),
             pending,
             receipts,
+            standing: replies(turn).next_back().and_then(|made| made.review.as_ref()).map(Review::standing),
+            question: self.branch.question().map(Question::view),
             spend: self.spend()?,
             ..unstarted(self.owner.id())
         };
@@ -52,7 +57,7 @@ impl Turn<'_> {
             _ if !result.pending.is_empty() => TurnStatus::NeedsApproval,
             _ if self.branch.is_answered() => TurnStatus::Ok,
             Some(Event::Halt { reason: Halt::Failed(problem), .. }) => return Ok(result.failed(problem.clone())),
-            Some(Event::Halt { reason: Halt::StepLimit, .. }) => TurnStatus::Escalated,
+            Some(Event::Halt { reason: Halt::Asked(_), .. }) => TurnStatus::Escalated,
             _ => TurnStatus::Stopped,
         };
         Ok(TurnResult { status, ..result })

@@ -9,10 +9,10 @@ use super::{Route, Turn};
 use crate::action::Action;
 use crate::gate::{self, Grant};
 use crate::journal::Staged;
-use crate::log::{Event, Halt, Routed, replies};
+use crate::log::{Event, Halt, Note, Routed, replies};
 use crate::routing::{self, AUTO, Target};
 use crate::settings::{Settings, fields};
-use crate::view::{ModelChoice, TurnEvent};
+use crate::view::{Layer, ModelChoice, TurnEvent};
 use crate::{Problem, ProblemCode, Result, prompt};
 
 const ATTEMPTS: u32 = 4;
@@ -209,7 +209,10 @@ impl Turn<'_> {
             "is not available"
         };
         (self.observer)(TurnEvent::Retrying { reason: problem.message.clone(), seconds: 0 });
-        self.notice(&format!("{} {why}, so Auto is trying another model.", failed.model))?;
+        let text = format!("{} {why}, so Auto is trying another model.", failed.model);
+        self.write(|writer, _| {
+            writer.log(vec![Event::Noted(Note::new(Layer::Recovery, &text)), Event::Notice { text }])
+        })?;
         Ok(true)
     }
 }

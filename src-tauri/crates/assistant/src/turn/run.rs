@@ -35,9 +35,13 @@ impl Turn<'_> {
     pub(super) fn execute<'s>(&'s self, settings: &'s Settings, permit: Permit) -> BoxFuture<'s, Outcome> {
         let (action, paths) = (permit.spend(), self.core.paths(&self.conversation.workspace));
         let (title, is_effect) = (action.title(&paths), action.is_effect());
+        let is_confirmable = matches!(action, Action::Files(_) | Action::Mail(_));
         (self.observer)(TurnEvent::Working { title: visible_line(&title).into_owned() });
         let conclude = move |ended: Result<Option<Outcome>>| match ended {
-            Ok(Some(outcome)) => outcome,
+            Ok(Some(mut outcome)) => {
+                outcome.evidence.is_confirmed = is_confirmable && outcome.status == StepStatus::Done;
+                outcome
+            }
             Ok(None) => Outcome::failed(&title, "it was stopped"),
             Err(problem) if is_effect => {
                 Outcome::new(StepStatus::Unknown, format!("{title}: it may or may not have happened. {problem}"))
@@ -85,6 +89,14 @@ impl Turn<'_> {
                     job.pick = self.preferences.pick.clone().filter(|_| job.local_only);
                 }
                 self.core.store.write(|tx| scheduling.run(tx, &self.core.zone()))?
+            }
+            Action::Plan(asked) => self.move_plan(settings, asked).await?,
+            Action::Check(run) => self.run_check(settings, run, paths).await?,
+            Action::Delegate(errand) => self.delegate(settings, errand).await?,
+            Action::Ask(choice) => {
+                let mut outcome = Outcome::new(StepStatus::Done, "Asked you a question");
+                outcome.evidence.question = Some(choice);
+                Outcome { content: "The user's next message is the answer.".to_owned(), ..outcome }
             }
             Action::LeaveMachine(_) => {
                 self.grant(&Grant::Cloud)?;
@@ -159,7 +171,7 @@ impl Turn<'_> {
         Ok(Outcome { summary: format!("{opened}. {}", seen.summary), ..seen })
     }
 
-    async fn command(&self, command: Command, paths: Paths) -> Result<Outcome> {
+    pub(super) async fn command(&self, command: Command, paths: Paths) -> Result<Outcome> {
         let cancel = self.ticket.token.child_token();
         // If this future is dropped, the command must not outlive it.
         let _stop_on_drop = cancel.clone().drop_guard();

@@ -24,7 +24,7 @@ pub struct ActionView {
     pub id: String,
     pub conversation: String,
     /// `write`, `move`, `delete`, `undo`, `read`, `folder`, `shell`, `email`, `search`, `fetch`, `batch`, `request`,
-    /// `cloud`, `reminder` or `job`.
+    /// `cloud`, `reminder`, `job`, `plan`, `check` or `delegate`.
     pub kind: String,
     pub state: ActionState,
     pub risk: Risk,

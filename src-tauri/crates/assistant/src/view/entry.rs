@@ -54,6 +54,8 @@ pub struct ReplyEntry {
     /// Why this model answered.
     pub why: String,
     pub rating: Option<super::Rating>,
+    /// On the reply that ends a turn.
+    pub standing: Option<super::ReplyStanding>,
 }
 
 impl ReplyEntry {
@@ -117,8 +119,10 @@ pub enum FindingStatus {
 pub struct HaltEntry {
     pub id: Id,
     pub message: String,
-    /// `None` when the user stopped it or it reached the step limit.
+    /// `None` unless it failed.
     pub problem: Option<Problem>,
+    /// What it needs from the user. `message` is its text.
+    pub question: Option<super::QuestionView>,
     /// What had been streamed by then.
     pub partial: String,
 }

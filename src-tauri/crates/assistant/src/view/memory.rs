@@ -17,6 +17,8 @@ pub struct MemoryView {
     pub reminders: Vec<ReminderView>,
     /// What routing has learned, a sentence for each model.
     pub learned: Vec<String>,
+    /// Plans, strategies and recoveries that were tried, weightiest first.
+    pub lessons: Vec<super::LessonView>,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Type)]

@@ -4,21 +4,25 @@ mod action;
 mod conversation;
 mod entry;
 mod memory;
+mod plan;
 mod search;
 mod setup;
 mod transfer;
 mod turn;
 mod usage;
+mod why;
 
 pub use action::*;
 pub use conversation::*;
 pub use entry::*;
 pub use memory::*;
+pub use plan::*;
 pub use search::*;
 pub use setup::*;
 pub use transfer::*;
 pub use turn::*;
 pub use usage::*;
+pub use why::*;
 
 /// The number of a transcript entry, queued message or grant.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, serde::Serialize, serde::Deserialize, specta::Type)]

@@ -35,6 +35,10 @@ pub enum TurnEvent {
     Working {
         title: String,
     },
+    /// The plan has changed.
+    Plan {
+        plan: super::PlanView,
+    },
     /// Live output of a command.
     Output {
         text: String,
@@ -66,6 +70,10 @@ pub struct TurnResult {
     /// The turn's ended actions, also when it failed.
     pub receipts: Vec<ActionView>,
     pub error: Option<Problem>,
+    /// How `reply` stands against the log, if the turn was answered.
+    pub standing: Option<super::ReplyStanding>,
+    /// What an escalated turn asks.
+    pub question: Option<super::QuestionView>,
     pub spend: Spend,
 }
 

@@ -9,6 +9,8 @@ pub struct UsageReport {
     /// Model calls and dollars of the conversation that was asked about, or else of all time.
     pub calls: u32,
     pub spent_usd: f64,
+    /// Where `spent_usd` comes from, as in "estimated" or "reported".
+    pub basis: String,
     /// The conversation's last prompt. `None` when no provider has measured one.
     pub context: Option<ContextUsage>,
     /// The last turn and the conversation, if one was asked about; then today and this month.

@@ -6,7 +6,7 @@ use std::collections::VecDeque;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use reins_store::Trust;
-use reins_web::{Hit, Page, SearchBackend, SearchProvider, Web};
+use reins_web::{Hit, Page, SearchBackend, SearchProvider, Web, WebError};
 use serde::{Deserialize, Serialize};
 use url::Url;
 
@@ -14,6 +14,7 @@ pub use self::research::{Research, Researcher};
 use crate::Result;
 use crate::action::Outcome;
 use crate::gate::{Basis, site, url_mark};
+use crate::hypothesis::Cause;
 use crate::paging::{Position, page};
 use crate::phrase::{counted, shortened};
 use crate::settings::{Settings, fields, search_requirement};
@@ -71,7 +72,7 @@ pub fn search_providers(settings: &Settings) -> Result<Vec<SearchProvider>> {
             field => SearchProvider {
                 backend,
                 key: field.map(|key| settings.secret(key)).transpose()?.flatten(),
-                address: None,
+                address: settings.search_gateway(),
             },
         })
     };
@@ -123,8 +124,8 @@ impl Browser {
                 outcome
             }
         };
-        outcome.evidence.requested = Some(url_mark(&fetch.url));
-        outcome.evidence.followed_link = matches!(fetch.basis, Basis::Link { .. });
+        outcome.evidence.requested = vec![url_mark(&fetch.url)];
+        outcome.evidence.links_followed = matches!(fetch.basis, Basis::Link { .. }).into();
         outcome
     }
 
@@ -132,7 +133,11 @@ impl Browser {
     pub async fn search(&self, providers: &[SearchProvider], query: &str) -> (Outcome, Option<SearchBackend>) {
         let found = match self.web.search(providers, query).await {
             Ok(found) => found,
-            Err(error) => return (failed(&search_title(query), error), None),
+            Err(error) => {
+                let mut outcome = failed(&search_title(query), &error);
+                outcome.evidence.cause = matches!(error, WebError::Settings { .. }).then_some(Cause::RefusedKey);
+                return (outcome, None);
+            }
         };
         let listed: Vec<String> =
             found.hits.iter().map(|hit| format!("{}\n{}\n{}", hit.title, hit.url, hit.snippet)).collect();

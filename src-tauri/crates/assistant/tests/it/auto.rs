@@ -53,6 +53,16 @@ fn down() -> Step {
 }
 
 #[tokio::test]
+async fn a_red_step_goes_to_a_stronger_model_before_it_goes_to_the_user() {
+    let rig = auto("0");
+    let calls = [plan("Report", &[("Write it", exists("report.md"))]), finish(1), finish(1)];
+    let result = rig.say("Write the report.", rounds(calls)).await;
+    assert_eq!(called(&rig), ["small", "small", "large"]);
+    assert_has(result.question.unwrap().text, "is not done");
+    assert_has(learned(&rig).join("; "), "small: 0 good and 1 poor");
+}
+
+#[tokio::test]
 async fn the_slider_chooses_without_a_model_call_and_a_pin_bypasses_it() {
     let rig = auto("0");
     rig.say("Hi", [Step::text("Hi").with_usage(1_000, 500)]).await;

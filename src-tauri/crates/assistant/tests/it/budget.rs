@@ -251,3 +251,24 @@ fn saving_a_paid_key_proposes_a_monthly_cap_until_there_is_one() {
     rig.set(&proposal.key, &proposal.value);
     assert_eq!(rig.assistant.proposal_after("apiKey").unwrap(), None);
 }
+
+#[tokio::test]
+async fn a_paid_search_is_charged_its_fee_and_a_refused_one_is_not() {
+    let (mut rig, brave) = (Rig::new(), reins_web::test_servers::Site::start());
+    rig.options.env.insert("ASSISTANT_SEARCH_URL".into(), brave.url(""));
+    rig.options.env.insert("BRAVE_SEARCH_API_KEY".into(), "key".into());
+    rig.restart();
+    rig.set("modelPrices", "scripted=0/0");
+    rig.set("enableWeb", "true");
+    rig.set("searchBackend", "brave");
+    brave.respond("/res/v1/web/search", 200, "application/json", r#"{"type":"search"}"#);
+    assert_eq!(rig.unasked(search("tides")).await.status, StepStatus::Done);
+    assert_eq!(spent(&rig).await, 5_000);
+    assert_eq!(rig.assistant.usage(None).await.unwrap().basis, "estimated");
+
+    brave.respond("/res/v1/web/search", 401, "application/json", "{}");
+    rig.refused(search("tides"), "The likely cause is a refused key").await;
+    rig.set("dailyCostLimitUsd", "0.009");
+    rig.refused(search("tides"), "today's budget").await;
+    assert_eq!((spent(&rig).await, brave.requests().len()), (5_000, 2));
+}

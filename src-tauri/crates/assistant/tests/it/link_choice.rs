@@ -50,7 +50,7 @@ async fn fetching_a_typed_address_again_counts_as_a_choice() {
     let taps = || ["/n/1", "/n/1/"].repeat(10).into_iter().map(|path| fetch(site.url(path)));
     let steps = [Step::calls([list(".")]), Step::calls(taps()), Step::calls(taps())];
     let asked = rig.decline(&rig.say(&site.url("/n/1"), steps).await).await;
-    assert_eq!((site.requests().len(), asked.pending.len()), (2 + 3, 20));
+    assert_eq!((site.requests().len(), asked.pending.len()), (2 + 3, 0));
 }
 
 #[tokio::test]

@@ -4,6 +4,7 @@
 
 mod auto;
 mod budget;
+mod control;
 mod conversations;
 mod cuts;
 mod everyday;
@@ -11,21 +12,26 @@ mod export;
 mod facts;
 mod gate;
 #[cfg(target_os = "linux")]
+mod hooks;
 mod hostile;
+mod layers;
 mod link_choice;
 mod long_chats;
 mod looking;
 mod mail;
 mod organizing;
+mod plans;
 mod properties;
 mod providers;
 mod reminders;
 mod research;
+mod restoring;
 mod rig;
 mod search;
 mod settings;
 #[cfg(target_os = "linux")]
 mod shell;
+mod subagents;
 mod transfer;
 mod usage;
 mod web;

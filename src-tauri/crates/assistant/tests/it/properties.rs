@@ -53,7 +53,9 @@ fn a_round_does_what_its_calls_would_do_one_by_one_and_undoes_to_the_start() {
         let asked = together.round(calls.clone()).await;
         let receipts = if asked.pending.is_empty() { Vec::new() } else { together.approve(&asked).await.receipts };
         apart.set("dangerouslySkipPermissions", "true");
-        apart.say("Go", calls.into_iter().map(|call| Step::calls([call]))).await;
+        for call in calls {
+            apart.round([call]).await;
+        }
         assert_eq!(together.tree(), apart.tree(), "{:#?}", together.steps());
 
         let undo = |id: &str| together.assistant.undo_action(id).unwrap().id;

@@ -6,7 +6,7 @@ use std::fs;
 use std::ops::Deref;
 use std::path::{Path, PathBuf};
 
-use reins_assistant::view::{Decision, Entry, StepEntry, StepStatus, TurnEvent, TurnResult};
+use reins_assistant::view::{Decision, Entry, Layer, StepEntry, StepStatus, TurnEvent, TurnResult};
 use reins_assistant::{Assistant, Backend, Options};
 use reins_mail::test_servers::MailSink;
 use reins_testkit::{ModelServer, Seen, Step, TempHome};
@@ -170,6 +170,22 @@ impl Rig {
         self.assistant.view(&self.chat, None).unwrap().entries
     }
 
+    /// Everything that the model was last sent, as one text.
+    pub fn prompt(&self) -> String {
+        let seen = self.last_request();
+        [seen.user_texts(), seen.tool_results()].concat().join("\n")
+    }
+
+    pub async fn answer(&self, option: u32) -> TurnResult {
+        self.assistant.answer(&self.chat, option, &quiet).await.unwrap()
+    }
+
+    /// What one layer did in the last turn, by Why.
+    pub fn acts(&self, layer: Layer) -> String {
+        let layers = self.assistant.why(&self.chat, None).unwrap().layers;
+        layers.into_iter().filter(|it| it.layer == layer).flat_map(|it| it.acts).collect::<Vec<_>>().join("\n")
+    }
+
     pub fn notices(&self) -> Vec<String> {
         let text = |entry| if let Entry::Notice(notice) = entry { Some(notice.text) } else { None };
         self.entries().into_iter().filter_map(text).collect()
@@ -298,4 +314,27 @@ pub fn daily_job(prompt: &str) -> Call {
 pub fn with((tool, mut arguments): Call, name: &str, value: impl Into<Value>) -> Call {
     arguments[name] = value.into();
     (tool, arguments)
+}
+
+/// Each step is a title and a check, which may be null.
+pub fn plan(goal: &str, steps: &[(&str, Value)]) -> Call {
+    let steps: Vec<Value> = steps.iter().map(|(title, check)| json!({ "title": title, "check": check })).collect();
+    rare("make_plan", json!({ "goal": goal, "steps": steps }))
+}
+
+pub fn exists(path: &str) -> Value {
+    json!({ "type": "exists", "path": path })
+}
+
+pub fn finish(step: u32) -> Call {
+    rare("finish_step", json!({ "step": step }))
+}
+
+pub fn delegate(tasks: &[&str]) -> Call {
+    rare("delegate", json!({ "tasks": tasks }))
+}
+
+/// One round for each call.
+pub fn rounds(calls: impl IntoIterator<Item = Call>) -> Vec<Step> {
+    calls.into_iter().map(|call| Step::calls([call])).collect()
 }

@@ -2,7 +2,7 @@
 
 use clap::Subcommand;
 use reins_assistant::Result;
-use reins_assistant::view::{FactEdit, FactSource, FactView};
+use reins_assistant::view::{FactEdit, FactSource, FactView, LessonView};
 use serde_json::json;
 
 use super::{export, phrase, reminders};
@@ -30,6 +30,8 @@ pub enum MemoryChange {
     Unpin { id: String },
     /// Erase a fact from the disk, or reject one that waits for review
     Forget { id: String },
+    /// Erase what was learned about a plan, strategy or recovery
+    Unlearn { id: String },
     /// Accept a fact that waits for review
     Accept { id: String },
     /// Save all of it as JSON, never over a file; `-` prints it
@@ -50,6 +52,7 @@ pub fn run(session: &Session, change: Option<MemoryChange>) -> Result<Exit> {
         }
         Some(MemoryChange::Pin { id }) => edit(&id, pinned(true), "Pinned")?,
         Some(MemoryChange::Unpin { id }) => edit(&id, pinned(false), "Unpinned")?,
+        Some(MemoryChange::Unlearn { id }) => assistant.forget_lesson(&id).map(|()| format!("Forgot {id}"))?,
         Some(MemoryChange::Forget { id }) => assistant.forget_fact(&id).map(|()| format!("Forgot {id}"))?,
     };
     session.screen.report(&json!({ "message": message }), [draw::done(&message)]);
@@ -67,9 +70,15 @@ fn show(session: &Session) -> Result<Exit> {
         headed(&review, facts(&memory.review)),
         headed("Reminders", reminders::lines(&memory.reminders)),
         headed("Learned", memory.learned.iter().map(|sentence| Line::new(Tone::Plain, sentence)).collect()),
+        headed("What has worked", draw::table(memory.lessons.iter().map(lesson))),
     ]);
     screen.report(&memory, lines);
     Ok(Exit::Done)
+}
+
+fn lesson(lesson: &LessonView) -> Vec<(Tone, String)> {
+    let record = format!("{:.2}: worked {}, failed {}", lesson.weight, lesson.worked, lesson.failed);
+    vec![(Tone::Accent, lesson.id.clone()), (Tone::Quiet, record), (Tone::Plain, lesson.text.clone())]
 }
 
 /// The fact, and under it how it is kept and where it came from.

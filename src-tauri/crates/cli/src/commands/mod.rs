@@ -8,6 +8,7 @@ mod export;
 mod import;
 mod memory;
 mod models;
+mod plan;
 mod reminders;
 mod reports;
 mod search;
@@ -48,6 +49,23 @@ pub enum Command {
         /// Have a stronger model answer
         #[arg(long)]
         stronger: bool,
+    },
+    /// Pick an option of the question that the last turn ended with
+    Answer {
+        #[arg(value_parser = clap::value_parser!(u32).range(1..))]
+        option: u32,
+    },
+    /// Show the plan; start, finalize or cancel plan mode; edit or skip steps
+    Plan {
+        #[command(subcommand)]
+        change: Option<plan::PlanChange>,
+    },
+    /// Explain the last turn: its model, layers, gate decisions, checks and cost
+    Why,
+    /// Show the turn that was interrupted, or clear it
+    Checkpoint {
+        #[command(subcommand)]
+        change: Option<plan::CheckpointChange>,
     },
     /// Tell Auto how good the last reply was: up, down or clear
     Rate { rating: models::Thumb },
@@ -159,6 +177,12 @@ impl Command {
                 let request = if stronger { Request::RetryStronger } else { Request::Retry };
                 turn::run(session, &session.subject()?, request, session.approvals()?).await
             }
+            Self::Answer { option } => {
+                turn::run(session, &session.subject()?, Request::Answer(option - 1), session.approvals()?).await
+            }
+            Self::Plan { change } => plan::run(session, change).await,
+            Self::Why => plan::why(session),
+            Self::Checkpoint { change } => plan::checkpoint(session, change),
             Self::Rate { rating } => models::rate(session, rating),
             Self::Actions { id: None, limit } => actions::list(session, limit),
             Self::Actions { id: Some(id), .. } => actions::show(session, &id),

@@ -29,6 +29,8 @@ pub fn status_lines(session: &Session, status: &Status) -> Result<Vec<Line>> {
     ];
     let marked = |label: &str, text: &str| vec![(Tone::Accent, label.to_owned()), (Tone::Plain, text.to_owned())];
     rows.extend(view.is_some_and(|view| view.private).then(|| marked("Private", PRIVATE)));
+    let plan = session.conversation.as_ref().map(|id| session.assistant.plan(id)).transpose()?.flatten();
+    rows.extend(plan.filter(|it| it.stage.is_open()).map(|it| marked("Plan", &format!("{}: {}", it.goal, it.summary))));
     rows.extend(status.local_only.then(|| marked("Local", LOCAL)));
     Ok(draw::table(rows))
 }

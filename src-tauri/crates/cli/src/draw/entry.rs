@@ -1,9 +1,9 @@
 //! The entries of a conversation.
 
 use reins_assistant::ActionState;
-use reins_assistant::view::{ActionView, Entry, Finding, FindingStatus, ReplyEntry, StepEntry, StepStatus};
+use reins_assistant::view::{ActionView, Entry, Finding, FindingStatus, HaltEntry, ReplyEntry, StepEntry, StepStatus};
 
-use super::{action, hint, problem, table, warning};
+use super::{action, hint, plan, problem, table, warning};
 use crate::screen::{Line, Screen, Tone};
 
 /// A receipt lists this many changed files; the journal has them all.
@@ -35,7 +35,12 @@ pub fn words(entry: &Entry) -> Option<Line> {
 pub fn facts(screen: &Screen, entry: &Entry) -> Vec<Line> {
     match entry {
         Entry::User(user) => vec![user_says(user.text.as_deref().unwrap_or("(erased)"))],
-        Entry::Reply(reply) => reply.footer.iter().map(|footer| hint(footer)).chain(why(reply)).collect(),
+        Entry::Reply(reply) => {
+            let standing = reply.standing.iter().map(|standing| format!(" · {}", standing.label.to_lowercase()));
+            let standing: String = standing.collect();
+            reply.footer.iter().map(|footer| hint(&format!("{footer}{standing}"))).chain(remarks(reply)).collect()
+        }
+        Entry::Halt(HaltEntry { question: Some(question), .. }) => plan::question(screen, question),
         Entry::Step(entry) => step(screen, entry),
         Entry::Halt(halt) => vec![halt.problem.as_ref().map_or_else(|| warning(&halt.message), problem)],
         Entry::Notice(notice) => {
@@ -46,10 +51,11 @@ pub fn facts(screen: &Screen, entry: &Entry) -> Vec<Line> {
     }
 }
 
-/// Why this model ended the turn, unless the user simply picked it.
-pub fn why(reply: &ReplyEntry) -> Option<Line> {
+/// Why this model ended the turn, unless the user simply picked it, and what the log does not bear out.
+pub fn remarks(reply: &ReplyEntry) -> Vec<Line> {
     let is_news = reply.footer.is_some() && !reply.why.is_empty() && reply.why != ReplyEntry::PICKED;
-    is_news.then(|| hint(&format!("Why {}: {}", reply.model, reply.why)))
+    let why = is_news.then(|| hint(&format!("Why {}: {}", reply.model, reply.why)));
+    why.into_iter().chain(reply.standing.iter().flat_map(plan::flag)).collect()
 }
 
 pub fn whole(screen: &Screen, entry: &Entry) -> Vec<Line> {

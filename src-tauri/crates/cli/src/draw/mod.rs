@@ -3,6 +3,7 @@
 
 pub mod action;
 pub mod entry;
+pub mod plan;
 pub mod usage;
 
 use reins_assistant::{Problem, ProblemCode, visible_line};

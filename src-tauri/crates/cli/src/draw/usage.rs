@@ -49,7 +49,7 @@ pub fn standing(limit: &LimitView) -> TableRow {
 }
 
 fn all_time(report: &UsageReport) -> String {
-    format!("  {} · {} (reported or estimated)", counted(report.calls as usize, "call"), dollars(report.spent_usd))
+    format!("  {} · {} ({})", counted(report.calls as usize, "call"), dollars(report.spent_usd), report.basis)
 }
 
 fn context(context: &ContextUsage) -> Vec<Line> {

@@ -7,7 +7,7 @@ mod prompt;
 use std::cell::RefCell;
 
 use reins_assistant::Result;
-use reins_assistant::view::Alert;
+use reins_assistant::view::{Alert, Entry};
 use rustyline::ExternalPrinter;
 use tokio::sync::mpsc::{UnboundedReceiver, unbounded_channel};
 
@@ -165,8 +165,14 @@ async fn act(session: &mut Session<'_>, input: Input) -> Result<Exit> {
     match input {
         Input::Message(message) => {
             let conversation = session.open_conversation()?;
-            session.feed.skip_echo_of(&message);
-            return turn::run(session, &conversation, Request::Send(message), session.approvals()?).await;
+            let request = picked_option(session, &conversation, &message).map_or_else(
+                || {
+                    session.feed.skip_echo_of(&message);
+                    Request::Send(message.clone())
+                },
+                Request::Answer,
+            );
+            return turn::run(session, &conversation, request, session.approvals()?).await;
         }
         Input::Command(Slash::Shared(command)) => return command.run(session).await,
         Input::Command(Slash::Resume { name }) => return resume(session, phrase(&name)).await,
@@ -182,6 +188,13 @@ async fn act(session: &mut Session<'_>, input: Input) -> Result<Exit> {
         Input::Usage(text) => session.screen.report(&text, [Line::default().with_body(Tone::Plain, text.trim_end())]),
     }
     Ok(Exit::Done)
+}
+
+/// A bare number answers the question that is on screen.
+fn picked_option(session: &Session, conversation: &str, message: &str) -> Option<u32> {
+    let index = message.trim().parse::<u32>().ok()?.checked_sub(1)?;
+    let Entry::Halt(halt) = session.assistant.view(conversation, None).ok()?.entries.pop()? else { return None };
+    ((index as usize) < halt.question?.options.len()).then_some(index)
 }
 
 async fn resume(session: &mut Session<'_>, name: Option<String>) -> Result<Exit> {

@@ -29,6 +29,8 @@ struct State {
     /// A message that is on screen already, because the user just typed it.
     echoed: Option<String>,
     newest: Option<Id>,
+    /// The summary of the plan, as last shown.
+    plan: Option<String>,
     approvals: HashSet<String>,
     problem: Option<Problem>,
 }
@@ -98,6 +100,11 @@ impl<'a> Feed<'a> {
                     state.has_streamed = true;
                 }
             }
+            TurnEvent::Plan { plan } => {
+                if state.plan.replace(plan.summary.clone()).as_ref() != Some(&plan.summary) {
+                    self.screen.note([draw::plan::strip(&plan)]);
+                }
+            }
             TurnEvent::Output { text } => self.show_output(&mut state, &text),
             TurnEvent::Retrying { reason, seconds } => {
                 state.has_streamed = false;
@@ -148,7 +155,7 @@ impl<'a> Feed<'a> {
             }
             // The answer goes to the pipe when the turn has ended.
             Entry::Reply(reply) if reply.footer.is_some() && self.screen.reply_is_piped() => {
-                return self.screen.note(entry::why(reply));
+                return self.screen.note(entry::remarks(reply));
             }
             Entry::Halt(halt) => state.problem.clone_from(&halt.problem),
             _ => {}

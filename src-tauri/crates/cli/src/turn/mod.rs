@@ -27,6 +27,9 @@ pub enum Request {
     Decide(Vec<Decision>),
     Retry,
     RetryStronger,
+    Answer(u32),
+    StartPlan(String),
+    FinalizePlan,
 }
 
 pub async fn one_shot(session: &mut Session<'_>, prompt: String) -> Result<Exit> {
@@ -110,6 +113,9 @@ async fn attend(session: &Session<'_>, conversation: &str, request: Request) -> 
         match request {
             Request::Send(message) => assistant.send(conversation, &message, observer).await,
             Request::Decide(decisions) => assistant.decide(&decisions, observer).await,
+            Request::Answer(option) => assistant.answer(conversation, option, observer).await,
+            Request::StartPlan(goal) => assistant.start_plan(conversation, &goal, observer).await,
+            Request::FinalizePlan => assistant.finalize_plan(conversation, observer).await,
             Request::Retry => assistant.retry(conversation, observer).await,
             Request::RetryStronger => assistant.retry_stronger(conversation, observer).await,
         }

@@ -14,3 +14,14 @@ CREATE TABLE reminders (
     body TEXT NOT NULL
 ) STRICT;
 CREATE INDEX reminders_by_due ON reminders (due) WHERE due IS NOT NULL;
+
+-- Each use of a plan, strategy or recovery. Those with one text make up a lesson.
+CREATE TABLE trials (
+    id           TEXT PRIMARY KEY,
+    -- NULL for one that was imported.
+    conversation TEXT REFERENCES conversations ON DELETE CASCADE,
+    lesson       TEXT NOT NULL,
+    terms        TEXT NOT NULL,
+    body         TEXT NOT NULL
+) STRICT;
+CREATE INDEX plan_events ON events (conversation) WHERE kind = 'plan';

@@ -1,0 +1,134 @@
+//! What must hold for a step to be done, and finding out whether it does.
+
+use reins_sandbox::files::{FileError, LastLink, is_likely_secret};
+use reins_store::{ActionState, Millis};
+use serde::{Deserialize, Serialize};
+
+use crate::action::Action;
+use crate::core::Core;
+use crate::files::{Content, Place, TextFile};
+use crate::gate::{Located, Standing};
+use crate::journal::Journaled;
+use crate::shell::Command;
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "type", rename_all = "snake_case")]
+pub enum Check {
+    Exists { path: String },
+    Contains { path: String, text: String },
+    Parses { path: String },
+    Mailed { to: String },
+    Fetched { url: String },
+    Command { command: String },
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub enum Verdict {
+    Passes,
+    Fails(String),
+    CannotRun(String),
+}
+
+/// One run of a step's command.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct CheckRun {
+    pub plan: String,
+    pub step: u32,
+    /// Otherwise the step is starting.
+    pub closes_step: bool,
+    pub command: Command,
+    /// The starting steps whose commands come next, and what the call has done so far.
+    pub waiting: Vec<u32>,
+    pub so_far: String,
+}
+
+/// What a typed check is held against.
+pub struct Scene {
+    pub conversation: String,
+    pub standing: Standing,
+    pub since: Millis,
+    pub fetched: Vec<String>,
+}
+
+impl Check {
+    pub fn describe(&self) -> String {
+        match self {
+            Self::Exists { path } => format!("{path} exists"),
+            Self::Contains { path, text } => format!("{path} contains “{text}”"),
+            Self::Parses { path } => format!("{path} parses"),
+            Self::Mailed { to } => format!("a mail to {to} was accepted"),
+            Self::Fetched { url } => format!("{url} was fetched"),
+            Self::Command { command } => format!("this command succeeds: {command}"),
+        }
+    }
+
+    pub fn command(&self) -> Option<&str> {
+        if let Self::Command { command } = self { Some(command) } else { None }
+    }
+
+    /// Waits for the disk. A command has to pass the gate instead.
+    pub fn run(&self, core: &Core, scene: &Scene) -> Verdict {
+        self.holds(core, scene).err().unwrap_or(Verdict::Passes)
+    }
+
+    fn holds(&self, core: &Core, scene: &Scene) -> Result<(), Verdict> {
+        let require = |holds: bool, otherwise: &str| holds.then_some(()).ok_or(Verdict::Fails(otherwise.to_owned()));
+        match self {
+            Self::Exists { path } => {
+                require(core.disk().content(&scene.place(core, path)?, 0)? != Content::Absent, "it does not exist")
+            }
+            Self::Contains { path, text } => require(scene.text(core, path)?.contains(text), "the text is not in it"),
+            Self::Parses { path } => serde_json::from_str::<serde::de::IgnoredAny>(&scene.text(core, path)?)
+                .map(drop)
+                .map_err(|error| Verdict::Fails(error.to_string())),
+            Self::Mailed { to } => {
+                let done = core.store.read(|tx| Journaled::all_in(tx, &scene.conversation, ActionState::Done));
+                let is_it = |entry: &Journaled| {
+                    entry.time >= scene.since
+                        && !entry.imported
+                        && matches!(&entry.staged.action, Action::Mail(sent)
+                            if sent.mail.recipients().contains(&to.trim().to_lowercase()))
+                };
+                let done = done.map_err(|problem| Verdict::CannotRun(problem.message))?;
+                require(done.iter().any(is_it), "no server has accepted one")
+            }
+            Self::Fetched { url } => {
+                let wanted = without_scheme(url);
+                require(scene.fetched.iter().any(|page| without_scheme(page).starts_with(wanted)), "it was not fetched")
+            }
+            Self::Command { .. } => Err(Verdict::CannotRun("it needs approval".to_owned())),
+        }
+    }
+}
+
+fn without_scheme(url: &str) -> &str {
+    url.split_once("://").map_or(url, |(_, rest)| rest).trim_start_matches("www.").trim_end_matches('/')
+}
+
+impl From<FileError> for Verdict {
+    fn from(error: FileError) -> Self {
+        match error {
+            FileError::NotFound(_) => Self::Fails("it does not exist".to_owned()),
+            other => Self::CannotRun(other.to_string()),
+        }
+    }
+}
+
+impl Scene {
+    fn place(&self, core: &Core, path: &str) -> Result<Place, Verdict> {
+        match self.standing.locate(core.policy(), path, LastLink::Follow)? {
+            Located::Reachable(place) => Ok(place),
+            Located::Offered(_) => Err(Verdict::CannotRun("its folder is not open".to_owned())),
+        }
+    }
+
+    fn text(&self, core: &Core, path: &str) -> Result<String, Verdict> {
+        let place = self.place(core, path)?;
+        // A check that passes or fails would give a secret away, a guess at a time.
+        if is_likely_secret(&place.path) || is_likely_secret(path.as_ref()) {
+            return Err(Verdict::CannotRun("the file is likely to hold a secret".to_owned()));
+        }
+        let file = TextFile::decode(&core.disk().read(&place)?);
+        file.map(|file| file.plain()).ok_or_else(|| Verdict::CannotRun("it is not a text file".to_owned()))
+    }
+}
