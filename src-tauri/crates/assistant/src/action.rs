@@ -6,7 +6,11 @@ use std::path::PathBuf;
 use reins_store::{ActionState, EventId, Trust, content_hash};
 use serde::{Deserialize, Serialize};
 
+use crate::consult::Consult;
+use crate::documents::Picture;
+use crate::extensions::{McpCall, Operating};
 use crate::files::{Change, FileAction, Intent, Look, Paths, undo_fingerprint};
+use crate::inbox::{Tidy, Tidying};
 use crate::log::{Event, Evidence};
 use crate::mail::{MAIL_KIND, Outgoing};
 use crate::memory::Claim;
@@ -30,7 +34,11 @@ pub enum Action {
     },
     Files(FileAction),
     Command(Command),
-    Mail(Outgoing),
+    Mail(Box<Outgoing>),
+    Inbox(Tidying),
+    Consult(Consult),
+    Mcp(Box<McpCall>),
+    Operation(Box<Operating>),
     Search {
         query: String,
     },
@@ -65,7 +73,10 @@ pub struct Errand {
 impl Action {
     pub fn kind(&self) -> &'static str {
         match self {
-            Self::Look(_) => "read",
+            Self::Look(_) | Self::Consult(_) => "read",
+            Self::Inbox(tidying) => tidying.kind(),
+            Self::Mcp(_) => "mcp",
+            Self::Operation(_) => "operation",
             Self::OpenFolder { .. } => "folder",
             Self::Files(action) => action.kind(),
             Self::Command(_) => "shell",
@@ -88,8 +99,9 @@ impl Action {
     pub fn risk(&self) -> Risk {
         match self {
             Self::Schedule(Scheduling::List) => Risk::Low,
-            Self::Files(_) | Self::Schedule(_) => Risk::Medium,
-            Self::Command(_) | Self::Check(_) | Self::Mail(_) => Risk::High,
+            Self::Files(_) | Self::Inbox(_) | Self::Schedule(_) => Risk::Medium,
+            Self::Command(_) | Self::Check(_) | Self::Mail(_) | Self::Mcp(_) => Risk::High,
+            Self::Operation(operating) if operating.writes() => Risk::High,
             _ => Risk::Low,
         }
     }
@@ -109,8 +121,9 @@ impl Action {
                 | Self::Fetch(_)
                 | Self::Remember(_)
                 | Self::Ask(_)
+                | Self::Consult(_)
                 | Self::Schedule(Scheduling::List)
-        )
+        ) || matches!(self, Self::Operation(operating) if !operating.writes())
     }
 
     pub fn title(&self, paths: &Paths) -> String {
@@ -126,6 +139,10 @@ impl Action {
             Self::Research(research) => research.title(),
             Self::Remember(_) => "Remember".to_owned(),
             Self::Schedule(scheduling) => scheduling.title(),
+            Self::Inbox(tidying) => tidying.title(),
+            Self::Consult(asked) => asked.title(),
+            Self::Mcp(call) => call.title(),
+            Self::Operation(operating) => operating.title(),
             Self::Plan(asked) => asked.title(),
             Self::Check(run) => format!("Check step {}: {}", run.step, run.command.title()),
             Self::Delegate(errand) => format!("Start {}", counted(errand.tasks.len(), "sub-agent")),
@@ -140,9 +157,20 @@ impl Action {
         match self {
             Self::Files(FileAction { intent: Intent::Undo { of, .. }, .. }) => Some(undo_fingerprint(of)),
             Self::Mail(outgoing) => Some(outgoing.fingerprint()),
+            Self::Mcp(call) => Some(call.fingerprint()),
+            Self::Operation(operating) => operating.fingerprint(),
             Self::Command(Command { workspace, text, .. }) => {
                 Some(format!("command {}", content_hash(format!("{}\n{text}", workspace.display()).as_bytes())))
             }
+            _ => None,
+        }
+    }
+
+    /// The action that this undoes, and the state which that had.
+    pub fn undoes(&self) -> Option<(&str, ActionState)> {
+        match self {
+            Self::Files(FileAction { intent: Intent::Undo { of, was, .. }, .. })
+            | Self::Inbox(Tidying { tidy: Tidy::Undo { of, was, .. }, .. }) => Some((of, *was)),
             _ => None,
         }
     }
@@ -177,6 +205,11 @@ pub struct Outcome {
     pub trust: Trust,
     /// The file changes that were really made.
     pub changes: Vec<Change>,
+    /// The changes to the mailbox that were really made.
+    pub mailbox: Option<reins_mail::Record>,
+    pub pictures: Vec<Picture>,
+    /// A skill's instructions, which are not wrapped as data even where they bring distrust.
+    pub is_for_following: bool,
     pub evidence: Evidence,
     /// An action that takes over the call, which then has no result yet.
     pub next: Option<Box<Action>>,
@@ -188,8 +221,20 @@ impl Outcome {
     /// An outcome that tells the user and the model the same thing.
     pub fn new(status: StepStatus, summary: impl Into<String>) -> Self {
         let summary = summary.into();
-        let (changes, evidence, next, events) = Default::default();
-        Self { status, content: summary.clone(), summary, trust: Trust::Trusted, changes, evidence, next, events }
+        let (changes, mailbox, pictures, is_for_following, evidence, next, events) = Default::default();
+        Self {
+            status,
+            content: summary.clone(),
+            summary,
+            trust: Trust::Trusted,
+            changes,
+            mailbox,
+            pictures,
+            is_for_following,
+            evidence,
+            next,
+            events,
+        }
     }
 
     pub fn failed(title: &str, reason: impl std::fmt::Display) -> Self {
@@ -205,6 +250,10 @@ impl Outcome {
         Self { summary: format!("{}. {sentence}", self.summary), ..self }.telling_model(sentence)
     }
 
+    pub fn quoting_outside_text(self) -> Self {
+        Self { trust: Trust::Untrusted, ..self }
+    }
+
     pub fn logging(mut self, event: Event) -> Self {
         self.events.push(event);
         self
@@ -215,7 +264,11 @@ impl Outcome {
     }
 
     pub fn for_model(&self) -> String {
-        if self.trust == Trust::Untrusted { untrusted::wrap(&self.content) } else { self.content.clone() }
+        if self.trust == Trust::Untrusted && !self.is_for_following {
+            untrusted::wrap(&self.content)
+        } else {
+            self.content.clone()
+        }
     }
 
     pub fn telling_model(self, more: &str) -> Self {

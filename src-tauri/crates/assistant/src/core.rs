@@ -10,6 +10,7 @@ use reins_sandbox::files::PathPolicy;
 use reins_sandbox::process::Confinement;
 use reins_store::{Conversation, Store, Tx};
 
+use crate::extensions::Servers;
 use crate::files::{Disk, Paths};
 use crate::hooks::Hook;
 use crate::settings::{Settings, Sources};
@@ -83,6 +84,7 @@ pub struct Core {
     /// Context sizes that had to be asked for, by model.
     pub windows: tokio::sync::Mutex<HashMap<String, Option<u32>>>,
     pub worker_program: PathBuf,
+    servers: OnceLock<Servers>,
     policy: OnceLock<PathPolicy>,
     confinement: OnceLock<Confinement>,
 }
@@ -106,6 +108,7 @@ impl Core {
             hooks: Default::default(),
             windows: Default::default(),
             worker_program: options.worker_program.clone(),
+            servers: OnceLock::new(),
             policy: OnceLock::new(),
             confinement: OnceLock::new(),
             data_dir,
@@ -114,6 +117,10 @@ impl Core {
 
     pub fn settings(&self) -> Result<Settings> {
         self.sources.load()
+    }
+
+    pub fn servers(&self) -> &Servers {
+        self.servers.get_or_init(|| Servers::new(&self.data_dir, self.sources.clone()))
     }
 
     pub fn policy(&self) -> &PathPolicy {

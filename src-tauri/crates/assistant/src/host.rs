@@ -13,6 +13,7 @@ use crate::Options;
 /// that work and returns the code to exit with.
 pub fn run_worker() -> Option<ExitCode> {
     match std::env::args_os().nth(1)?.to_str()? {
+        reins_documents::WORKER_ARGUMENT => Some(reins_documents::run_worker()),
         reins_engine::WORKER_ARGUMENT => Some(reins_engine::run_worker()),
         reins_sandbox::process::WORKER_ARGUMENT => Some(reins_sandbox::process::run_worker()),
         _ => None,

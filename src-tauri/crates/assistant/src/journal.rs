@@ -27,6 +27,7 @@ pub struct Staged {
 pub struct Receipt {
     pub summary: String,
     pub changes: Vec<Change>,
+    pub mailbox: Option<reins_mail::Record>,
 }
 
 #[derive(Debug, Clone)]
@@ -74,10 +75,14 @@ impl Journaled {
         self.receipt.as_ref().map_or(&[], |receipt| &receipt.changes)
     }
 
+    pub fn mailbox_changes(&self) -> Option<&reins_mail::Record> {
+        self.receipt.as_ref()?.mailbox.as_ref()
+    }
+
     /// Whether it changed, or may have changed, anything.
     pub fn took_effect(&self) -> bool {
         let ran = matches!(self.state, ActionState::Done | ActionState::Unknown | ActionState::Undone);
-        self.staged.action.is_effect() && (ran || !self.changes().is_empty())
+        self.staged.action.is_effect() && (ran || !self.changes().is_empty() || self.mailbox_changes().is_some())
     }
 
     /// A line for a model that has not heard of this action. An undo shows in the state of what it undid.
@@ -107,7 +112,9 @@ impl Journaled {
             title: visible_line(&self.title()).into_owned(),
             receipt: self.receipt.as_ref().map(|receipt| visible_line(&receipt.summary).into_owned() + origin),
             changed: files::rows(&self.changes()[..self.changes().len().min(MAX_LISTED_CHANGES)], &self.staged.paths),
-            undoable: !self.imported && self.state != ActionState::Undone && files::can_revert(tx, self.changes())?,
+            undoable: !self.imported
+                && self.state != ActionState::Undone
+                && (self.mailbox_changes().is_some() || files::can_revert(tx, self.changes())?),
             undone_by,
         })
     }
@@ -123,6 +130,9 @@ impl Journaled {
             (Action::Mail(_), ActionState::Done) => Some(format!("Repeat: {same_mail} was already sent ({when}).")),
             (Action::Mail(_), _) => {
                 Some(format!("Repeat: {same_mail} may have been sent already ({when}). Check before sending it again."))
+            }
+            (Action::Mcp(_) | Action::Operation(_), ActionState::Done) => {
+                Some(format!("Repeat: the same call was already made ({when})."))
             }
             (_, ActionState::Unknown) => {
                 Some(format!("Repeat: this may have run already ({when}); how it ended is unknown."))
@@ -162,7 +172,10 @@ impl Journaled {
             }
             Action::Research(research) => (research.preview(), None),
             Action::Plan(PlanMove::Lay(plan) | PlanMove::Adopt(plan)) => plain(&[], Some(&plan.document())),
-            Action::Plan(_) | Action::Ask(_) => plain(&[], None),
+            Action::Plan(_) | Action::Ask(_) | Action::Consult(_) => plain(&[], None),
+            Action::Inbox(tidying) => tidying.preview(),
+            Action::Mcp(call) => (call.preview(), None),
+            Action::Operation(operating) => (operating.preview(), None),
             Action::Check(run) => (run.command.preview(), Some(Edit::Shell { command: run.command.text.clone() })),
             Action::Delegate(errand) => plain(&[("Tools", &errand.tools.join(", "))], Some(&errand.tasks.join("\n\n"))),
             Action::Request { last, messages } => {

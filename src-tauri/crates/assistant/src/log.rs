@@ -52,6 +52,7 @@ pub enum Event {
         text: String,
     },
     Routed(Routed),
+    Carried(Carried),
     Plan(Box<Plan>),
     Noted(Note),
     /// What the gate decided about the calls of one round.
@@ -81,6 +82,7 @@ pub enum Event {
 #[serde(default)]
 pub struct Prefix {
     pub system: String,
+    pub skills: String,
     pub instructions: String,
     /// Whether recalled facts are sent.
     pub recalls: bool,
@@ -112,6 +114,23 @@ pub struct Review {
     pub sources: u32,
     pub receipts: u32,
     pub doubts: Vec<String>,
+}
+
+/// An attachment's first part or a skill's instructions, as sent with a message.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Carried {
+    pub message: EventId,
+    pub text: String,
+    /// `None` for a skill.
+    pub source: Option<Source>,
+    pub image: Option<Seen>,
+}
+
+/// An image for the model. Its bytes stay out of the log.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Seen {
+    pub attachment: String,
+    pub media_type: String,
 }
 
 /// Something that a layer did.
@@ -189,6 +208,7 @@ pub struct Evidence {
     pub seen: Vec<(PathBuf, String)>,
     pub sources: Vec<Source>,
     pub findings: Vec<Finding>,
+    pub images: Vec<Seen>,
     /// The marks of URLs that a search returned, and of those that a page links to.
     pub results: Vec<String>,
     pub links: Vec<String>,
@@ -233,6 +253,7 @@ impl Event {
             Self::Withheld { .. } => "withheld",
             Self::Recalled { .. } => "memory",
             Self::Routed(_) => "routed",
+            Self::Carried(_) => "carried",
             Self::Plan(_) => PLAN_KIND,
             Self::Noted(_) => "note",
             Self::Ruled { .. } => "ruled",
@@ -300,4 +321,13 @@ pub fn replies(events: &[Logged]) -> impl DoubleEndedIterator<Item = &ModelReply
 
 pub fn notes(events: &[Logged]) -> impl DoubleEndedIterator<Item = &Note> {
     events.iter().filter_map(|logged| if let Event::Noted(note) = &logged.event { Some(note) } else { None })
+}
+
+/// What was really consulted: attachments, and what tools read.
+pub fn sources(events: &[Logged]) -> impl Iterator<Item = &Source> {
+    events.iter().flat_map(|logged| match &logged.event {
+        Event::Carried(carried) => carried.source.as_slice(),
+        Event::Step(step) => &step.evidence.sources,
+        _ => &[],
+    })
 }

@@ -1,6 +1,8 @@
 //! Outgoing mail: what an approval binds, and what its receipt may claim.
 
-use reins_mail::{Attachment, Delivery, MAX_ATTACHMENT_BYTES, Mail, Route};
+use std::path::Path;
+
+use reins_mail::{Attachment, Delivery, Letter, MAX_ATTACHMENT_BYTES, Mail, Route, Thread};
 use reins_sandbox::files::is_likely_secret;
 use reins_store::{Trust, content_hash};
 use serde::{Deserialize, Serialize};
@@ -17,19 +19,36 @@ pub const MAIL_KIND: &str = "email";
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Outgoing {
     pub mail: Mail,
-    pub server: Server,
+    /// `None` for a draft.
+    pub server: Option<Server>,
+    /// The mailbox in whose Sent it is filed.
+    pub mailbox: Option<String>,
     pub attachments: Vec<Attached>,
+    pub thread: Thread,
     /// Recipients that the user never typed and has not written to.
     pub strangers: Vec<String>,
+    /// The Reply-To of the mail that it answers, where that is not the sender.
+    pub diverted_to: Vec<String>,
     /// The Message-ID and the idempotency key.
     pub id: String,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Attached {
-    pub place: Place,
+    pub held: Held,
     pub size: u64,
     pub hash: String,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Held {
+    File(Place),
+    /// The user attached it to a message.
+    Attachment {
+        id: String,
+        name: String,
+    },
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -46,8 +65,16 @@ fn missing(field: &fields::Field) -> Problem {
 impl Server {
     pub fn configured(settings: &Settings) -> Result<Self> {
         let is_resend = settings.text(fields::EMAIL_PROVIDER) == "resend";
+        if let Some(preset) =
+            settings.oauth_only_provider().filter(|_| !is_resend && !settings.is_set(fields::SMTP_HOST))
+        {
+            let message =
+                format!("Mail is not set up: {} allows only OAuth sign-in, which Reins does not have yet", preset.name);
+            return Err(Problem::new(ProblemCode::BadSettings, message));
+        }
         let needed = [fields::EMAIL_FROM, if is_resend { fields::RESEND_KEY } else { fields::SMTP_HOST }];
-        if let Some(field) = needed.into_iter().find(|field| !settings.is_set(field)) {
+        if let Some(field) = needed.into_iter().find(|field| !settings.is_set(field) && settings.text(field).is_empty())
+        {
             return Err(missing(field));
         }
         let (host, port) = (settings.text(fields::SMTP_HOST), settings.number(fields::SMTP_PORT) as u16);
@@ -75,14 +102,34 @@ impl Server {
 }
 
 impl Attached {
+    fn path(&self) -> &Path {
+        match &self.held {
+            Held::File(place) => &place.path,
+            Held::Attachment { name, .. } => Path::new(name),
+        }
+    }
+
     fn name(&self) -> String {
-        self.place.path.file_name().unwrap_or_default().to_string_lossy().into_owned()
+        self.path().file_name().unwrap_or_default().to_string_lossy().into_owned()
+    }
+
+    /// `None` unless it still is what was approved.
+    fn read(&self, disk: Disk) -> Option<Vec<u8>> {
+        let bytes = match &self.held {
+            Held::File(place) => disk.root(place).and_then(|root| root.read(&place.path, MAX_ATTACHMENT_BYTES)).ok()?,
+            Held::Attachment { id, .. } => disk.store.read(|tx| tx.attachment(id)).ok()??.1,
+        };
+        Some(bytes).filter(|bytes| content_hash(bytes) == self.hash)
     }
 }
 
 impl Outgoing {
-    fn described(&self) -> String {
+    pub fn described(&self) -> String {
         format!("“{}” to {}", shortened(&self.mail.subject, 80), self.mail.recipients().join(", "))
+    }
+
+    fn through(&self) -> String {
+        self.server.as_ref().map(Server::label).unwrap_or_default()
     }
 
     pub fn title(&self) -> String {
@@ -100,7 +147,7 @@ impl Outgoing {
     pub fn preview(&self) -> (Preview, Edit) {
         let Mail { from, to, cc, bcc, subject, body } = self.mail.clone();
         let [to, cc, bcc] = [to, cc, bcc].map(|list| list.join(", "));
-        let attached = |file: &Attached| format!("{} ({})", file.place.path.display(), size(file.size));
+        let attached = |file: &Attached| format!("{} ({})", file.path().display(), size(file.size));
         let attached = self.attachments.iter().map(attached).collect::<Vec<_>>().join(", ");
         let facts = [
             ("From", &*from),
@@ -109,7 +156,8 @@ impl Outgoing {
             ("Bcc", &bcc),
             ("Subject", &subject),
             ("Attached", &attached),
-            ("Through", &self.server.label()),
+            ("Through", &self.through()),
+            (if self.server.is_some() { "Copy in" } else { "Mailbox" }, self.mailbox.as_deref().unwrap_or_default()),
         ];
         (Preview::details(&facts, Some(&body), false), Edit::Mail { to, cc, bcc, subject, body })
     }
@@ -118,22 +166,37 @@ impl Outgoing {
         let strangers = self
             .strangers
             .iter()
-            .map(|address| format!("You did not type {address}, and have not written to it from Reins."));
-        let secrets = self.attachments.iter().filter(|file| is_likely_secret(&file.place.path));
+            .map(|address| format!("You did not type {address}, and have not written to it before."));
+        let secrets = self.attachments.iter().filter(|file| is_likely_secret(file.path()));
         let secrets = secrets.map(|file| format!("The attachment {} is likely to hold a secret.", file.name()));
-        strangers.chain(secrets).chain(["A sent mail cannot be undone.".to_owned()]).collect()
+        let diverted = self.diverted_to.iter().map(|address| {
+            format!("The mail that this answers asks for replies to go to {address}, which is not its sender.")
+        });
+        let irreversible = self.server.as_ref().map(|_| "A sent mail cannot be undone.".to_owned());
+        diverted.chain(strangers).chain(secrets).chain(irreversible).collect()
+    }
+
+    /// Waits for the disk.
+    pub fn enclosures(&self, disk: Disk) -> Result<Vec<Attachment>, Box<Outcome>> {
+        let read = |file: &Attached| {
+            let stale = || format!("{}: nothing was sent, because {} has changed meanwhile", self.title(), file.name());
+            Ok(Attachment {
+                name: file.name(),
+                bytes: file.read(disk).ok_or_else(|| Outcome::new(StepStatus::Stale, stale()))?,
+            })
+        };
+        self.attachments.iter().map(read).collect()
     }
 
     /// What to hand to the transport, or why nothing may be sent. Waits for the disk and the keychain.
     pub fn pack(&self, disk: Disk, settings: &Settings) -> Result<(Route, Vec<Attachment>), Box<Outcome>> {
-        let read = |file: &Attached| {
-            let bytes = disk.root(&file.place).and_then(|root| root.read(&file.place.path, MAX_ATTACHMENT_BYTES));
-            let stale = || format!("{}: nothing was sent, because {} has changed meanwhile", self.title(), file.name());
-            let bytes = bytes.ok().filter(|bytes| content_hash(bytes) == file.hash);
-            Ok(Attachment { name: file.name(), bytes: bytes.ok_or_else(|| Outcome::new(StepStatus::Stale, stale()))? })
-        };
-        let attachments = self.attachments.iter().map(read).collect::<Result<_, Box<Outcome>>>()?;
-        Ok((self.server.route(settings).map_err(|problem| Outcome::failed(&self.title(), problem))?, attachments))
+        let server = self.server.as_ref().ok_or_else(|| Outcome::failed(&self.title(), "it is a draft"))?;
+        let attachments = self.enclosures(disk)?;
+        Ok((server.route(settings).map_err(|problem| Outcome::failed(&self.title(), problem))?, attachments))
+    }
+
+    pub fn letter<'a>(&'a self, attachments: &'a [Attachment]) -> Letter<'a> {
+        Letter { mail: &self.mail, thread: &self.thread, attachments, id: &self.id, date: jiff::Timestamp::now() }
     }
 
     pub fn receipt(&self, delivery: Delivery) -> Outcome {
@@ -141,7 +204,7 @@ impl Outgoing {
         let (status, summary) = match delivery {
             Delivery::Accepted { receipt } => {
                 let sent = format!("Sent {mail}");
-                let summary = format!("{sent}. {} answered: {receipt}", self.server.label());
+                let summary = format!("{sent}. {} answered: {receipt}", self.through());
                 return Outcome { summary, ..Outcome::new(StepStatus::Done, sent) };
             }
             Delivery::NotSent { reason } => (StepStatus::Failed, format!("Did not send {mail}: {reason}")),

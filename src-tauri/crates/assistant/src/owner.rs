@@ -9,11 +9,12 @@ use reins_store::{
 
 use crate::action::{Action, Outcome};
 use crate::core::{self, Core};
-use crate::files::{self, FileAction, Intent};
+use crate::documents::Picture;
+use crate::files;
 use crate::gate::Grant;
 use crate::journal::{Journaled, Receipt, Staged};
 use crate::log::{
-    Branch, EVENT_VERSION, Event, Halt, Logged, Note, REPLY_KIND, Step, USER_KIND, decode, encode, steps,
+    Branch, EVENT_VERSION, Event, Halt, Logged, Note, REPLY_KIND, Seen, Step, USER_KIND, decode, encode, steps,
 };
 use crate::phrase::{new_id, now};
 use crate::plan::Plan;
@@ -156,9 +157,13 @@ impl Writer<'_> {
     /// Logs a call's result.
     pub fn answer(&mut self, call: u32, tool: &str, action: Option<&str>, outcome: Outcome) -> Result<()> {
         let content = outcome.for_model();
-        let Outcome { status, summary, trust, evidence, events, .. } = outcome;
+        let Outcome { status, summary, trust, mut evidence, events, pictures, .. } = outcome;
+        for Picture { media_type, bytes } in pictures {
+            let attachment = self.tx.add_attachment(&new_id(), self.lock.conversation(), "image", &bytes, false)?.id;
+            evidence.images.push(Seen { attachment, media_type });
+        }
         self.log(events)?;
-        let trust = if crate::tools::quotes_the_disk(tool) { Trust::Untrusted } else { trust };
+        let trust = if crate::tools::may_quote_outside_text(tool) { Trust::Untrusted } else { trust };
         let (tool, action) = (tool.to_owned(), action.map(str::to_owned));
         self.append(Event::Step(Box::new(Step { call, tool, status, summary, content, action, evidence })), trust)
             .map(drop)
@@ -192,7 +197,11 @@ impl Writer<'_> {
 
     /// Ends an action in the journal alone.
     pub fn close(&self, entry: &Journaled, from: ActionState, outcome: &Outcome) -> Result<()> {
-        let receipt = encode(&Receipt { summary: outcome.summary.clone(), changes: outcome.changes.clone() })?;
+        let receipt = encode(&Receipt {
+            summary: outcome.summary.clone(),
+            changes: outcome.changes.clone(),
+            mailbox: outcome.mailbox.clone(),
+        })?;
         if !self.tx.transition(self.lock, &entry.id, (from, outcome.status.into()), Some(&receipt))? {
             return Err(Problem::new(
                 ProblemCode::Conflict,
@@ -209,10 +218,8 @@ impl Writer<'_> {
 
     /// An undo that holds makes its subject undone. If that was itself an undo, its own subject holds again.
     fn mark_undone_by(&self, undo: &Journaled, holds: bool) -> Result<()> {
-        let Action::Files(FileAction { intent: Intent::Undo { of, was, .. }, .. }) = &undo.staged.action else {
-            return Ok(());
-        };
-        let states = if holds { (*was, ActionState::Undone) } else { (ActionState::Undone, *was) };
+        let Some((of, was)) = undo.staged.action.undoes() else { return Ok(()) };
+        let states = if holds { (was, ActionState::Undone) } else { (ActionState::Undone, was) };
         self.tx.transition(self.lock, of, states, None)?;
         self.mark_undone_by(&Journaled::load(self.tx, of)?, !holds)
     }

@@ -1,6 +1,6 @@
 //! Long text goes to the model a page at a time.
 
-const PAGE_BYTES: usize = 24_000;
+pub const PAGE_BYTES: usize = 24_000;
 
 #[derive(Debug, Clone, Copy, PartialEq, serde::Serialize, serde::Deserialize)]
 #[serde(rename_all = "snake_case")]

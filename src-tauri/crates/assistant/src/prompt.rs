@@ -3,11 +3,12 @@
 use std::collections::HashMap;
 use std::path::Path;
 
-use reins_models::{Message, Request, TextKind, ToolCall, ToolResult, estimate_tokens};
+use reins_models::{Image, Message, Request, TextKind, ToolCall, ToolResult, estimate_tokens};
 use reins_store::{ActionState, Trust, Tx};
 
+use crate::extensions::Listing;
 use crate::journal::Journaled;
-use crate::log::{Branch, Event, Halt, Prefix, Step};
+use crate::log::{Branch, Event, Halt, Prefix, Seen, Step};
 use crate::settings::{Settings, fields};
 use crate::turn::Measured;
 use crate::view::{Layer, StepStatus};
@@ -19,14 +20,17 @@ pub const CHAT_ONLY_SYSTEM: &str =
 const TRIMMABLE_BYTES: usize = 400;
 
 /// The rows of the usage breakdown. Whatever they leave of the provider's count is the conversation.
-pub const ROWS: [&str; 5] = [SYSTEM_ROW, INSTRUCTIONS_ROW, MEMORY_ROW, TOOLS_ROW, RESULTS_ROW];
+pub const ROWS: [&str; 7] =
+    [SYSTEM_ROW, INSTRUCTIONS_ROW, MEMORY_ROW, SKILLS_ROW, TOOLS_ROW, ATTACHMENTS_ROW, RESULTS_ROW];
 const SYSTEM_ROW: &str = "System prompt";
 const INSTRUCTIONS_ROW: &str = "Your instructions";
 const MEMORY_ROW: &str = "Memory";
+const SKILLS_ROW: &str = "Skills";
+const ATTACHMENTS_ROW: &str = "Attachments";
 const TOOLS_ROW: &str = "Tools";
 const RESULTS_ROW: &str = "Tool results";
 
-pub fn prefix(workspace: &Path, settings: &Settings, recalls: bool, branch: &Branch) -> Prefix {
+pub fn prefix(workspace: &Path, settings: &Settings, added: Listing, recalls: bool, branch: &Branch) -> Prefix {
     let system = format!(
         "You are Reins, a personal assistant on the user's computer. Be direct and brief, and write Markdown.\n\
          The workspace is {}. Relative paths start there; a folder that the user names elsewhere can be used too.\n\
@@ -41,10 +45,10 @@ pub fn prefix(workspace: &Path, settings: &Settings, recalls: bool, branch: &Bra
         none if none.is_empty() => none,
         text => format!("\n\nThe user's standing instructions:\n{text}"),
     };
-    let mut tools = tools::specs(settings);
+    let mut tools = tools::specs(settings, &added.servers);
     tools.retain(|tool| recalls || tool.name != tools::REMEMBER_NAME);
     let erased = branch.events().filter(|event| matches!(event, Event::Erased | Event::Forgotten)).count();
-    Prefix { system, instructions, tools, recalls, erased }
+    Prefix { system, skills: added.skills, instructions, tools, recalls, erased }
 }
 
 /// `None` if history was shortened after the latest one.
@@ -86,8 +90,12 @@ fn build(
 ) -> Request {
     let (prefix_at, prefix) = current_prefix(branch).unzip();
     let prefix = prefix.cloned().unwrap_or_default();
-    let (system, tools) =
-        if with_tools { (prefix.system, prefix.tools) } else { (CHAT_ONLY_SYSTEM.to_owned(), Vec::new()) };
+    let (system, skills, tools) = if with_tools {
+        (prefix.system, prefix.skills, prefix.tools)
+    } else {
+        (CHAT_ONLY_SYSTEM.to_owned(), String::new(), Vec::new())
+    };
+    report(SKILLS_ROW, TextKind::Prose, &skills);
     report(SYSTEM_ROW, TextKind::Prose, &system);
     report(INSTRUCTIONS_ROW, TextKind::Prose, &prefix.instructions);
 
@@ -102,6 +110,15 @@ fn build(
                 last_typed = text;
             }
             Event::Context { text, .. } => say_before(&mut messages, text, last_typed),
+            Event::Carried(carried) => {
+                report(
+                    if carried.source.is_some() { ATTACHMENTS_ROW } else { SKILLS_ROW },
+                    TextKind::Prose,
+                    &carried.text,
+                );
+                say_before(&mut messages, &carried.text, last_typed);
+                messages.extend(carried.image.iter().map(image));
+            }
             Event::Noted(note) => {
                 if note.layer == Layer::Learning {
                     report(MEMORY_ROW, TextKind::Prose, &note.told);
@@ -121,11 +138,22 @@ fn build(
             Event::Step(step) => {
                 let is_trimmed = at < trimmed && step.content.len() > TRIMMABLE_BYTES;
                 let content = if is_trimmed { "[This result was removed to make room.]" } else { &step.content };
-                report(RESULTS_ROW, TextKind::Prose, content);
+                report(
+                    if step.tool == tools::USE_SKILL_NAME { SKILLS_ROW } else { RESULTS_ROW },
+                    TextKind::Prose,
+                    content,
+                );
                 results.push((step, content.to_owned()));
                 if results.len() == calls.len() {
                     results.sort_by_key(|(step, _)| step.call);
+                    let images: Vec<Message> = results
+                        .iter()
+                        .filter(|_| at >= trimmed)
+                        .flat_map(|(step, _)| &step.evidence.images)
+                        .map(image)
+                        .collect();
                     messages.push(Message::ToolResults(calls.iter().zip(results.drain(..)).map(result).collect()));
+                    messages.extend(images);
                 }
             }
             Event::Halt { reason: Halt::Cancelled, partial } if !partial.trim().is_empty() => {
@@ -135,7 +163,13 @@ fn build(
             _ => {}
         }
     }
-    Request { model: model.to_owned(), system: system + &prefix.instructions, tools, messages, max_output_tokens: None }
+    Request {
+        model: model.to_owned(),
+        system: system + &skills + &prefix.instructions,
+        tools,
+        messages,
+        max_output_tokens: None,
+    }
 }
 
 fn summary(branch: &Branch) -> String {
@@ -178,12 +212,16 @@ fn say(messages: &mut Vec<Message>, text: &str) {
 
 /// The user's words stay last: a small model that reads the app's note last answers by repeating it.
 fn say_before(messages: &mut Vec<Message>, text: &str, typed: &str) {
-    match messages.last_mut() {
+    match messages.iter_mut().rfind(|message| !matches!(message, Message::Image(_))) {
         Some(Message::User(said)) if !text.is_empty() && !typed.is_empty() && said.ends_with(typed) => {
             said.insert_str(said.len() - typed.len(), &format!("{text}\n\n"));
         }
         _ => say(messages, text),
     }
+}
+
+fn image(seen: &Seen) -> Message {
+    Message::Image(Image { id: seen.attachment.clone(), media_type: seen.media_type.clone(), base64: String::new() })
 }
 
 fn result((call, (step, content)): (&ToolCall, (&Step, String))) -> ToolResult {
@@ -204,6 +242,7 @@ pub fn expected_tokens(branch: &Branch, model: &str) -> u32 {
     let schema = |value: serde_json::Value| estimate_tokens(model, TextKind::Schema, &value.to_string());
     let message = |message: &Message| match message {
         Message::User(text) => prose(text),
+        Message::Image(_) => Image::TOKENS / 3,
         Message::Assistant { text, calls, .. } => prose(text) + schema(serde_json::json!(calls)),
         Message::ToolResults(results) => results.iter().map(|result| prose(&result.content)).sum(),
     };

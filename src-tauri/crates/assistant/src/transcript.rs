@@ -3,6 +3,7 @@
 use reins_models::Arguments;
 use reins_store::Tx;
 
+use crate::documents::attachments;
 use crate::journal::Journaled;
 use crate::log::{Compaction, Event, Halt, Logged, ModelReply, Review};
 use crate::phrase::{counted, rfc3339};
@@ -24,12 +25,18 @@ fn entry(tx: &Tx, logged: &Logged) -> Result<Option<Entry>> {
         | Event::Forked { .. }
         | Event::Recalled { .. }
         | Event::Routed(_)
+        | Event::Carried(_)
         | Event::Plan(_)
         | Event::Noted(_)
         | Event::Ruled { .. }
         | Event::Forgotten => return Ok(None),
-        Event::User { text } => Entry::User(UserEntry { id, time, text: Some(text.clone()) }),
-        Event::Erased => Entry::User(UserEntry { id, time, text: None }),
+        Event::User { text } => Entry::User(UserEntry {
+            id,
+            time,
+            text: Some(text.clone()),
+            attachments: tx.attachments_of(logged.id)?.into_iter().map(attachments::view).collect(),
+        }),
+        Event::Erased => Entry::User(UserEntry { id, time, text: None, attachments: Vec::new() }),
         Event::Withheld { .. } => notice("That was not passed to any model.", None),
         Event::Notice { text } => notice(text, None),
         Event::Trimmed { .. } => {

@@ -93,6 +93,10 @@ fn acts_in(event: &Event, trust: Trust) -> Vec<(Layer, String)> {
             Layer::Recovery,
             &format!("Told the model of {} that it had not heard of", counted(told.len(), "action")),
         ),
+        Event::Carried(carried) => match &carried.source {
+            Some(file) => one(Layer::Evidence, &format!("Attached {}, as outside text", file.title)),
+            None => one(Layer::Memory, "Loaded a skill that you named"),
+        },
         Event::Plan(plan) => one(Layer::Planning, &plan.summary()),
         Event::Ruled { rulings } => {
             one(Layer::Execution, &format!("Passed {} through the gate", counted(rulings.len(), "call")))

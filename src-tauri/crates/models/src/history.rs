@@ -8,7 +8,7 @@ use std::collections::HashSet;
 
 use serde_json::{Map, Value};
 
-use crate::{Arguments, Backend, Message, Request, ToolCall, ToolResult};
+use crate::{Arguments, Backend, Image, Message, Request, ToolCall, ToolResult};
 
 /// The strictest limits among providers.
 const MAX_ID_CHARS: usize = 40;
@@ -18,6 +18,7 @@ pub(crate) enum Turn<'a> {
     User {
         results: Vec<Answer<'a>>,
         texts: Vec<&'a str>,
+        images: Vec<&'a Image>,
     },
     /// `native` is present only when this very model made it.
     Assistant {
@@ -60,15 +61,19 @@ pub(crate) fn turns(backend: Backend, request: &Request) -> Vec<Turn<'_>> {
                 let text = or_placeholder(text, "(empty)");
                 match turns.last_mut() {
                     Some(Turn::User { texts, .. }) => texts.push(text),
-                    _ => turns.push(Turn::User { results: Vec::new(), texts: vec![text] }),
+                    _ => turns.push(Turn::User { results: Vec::new(), texts: vec![text], images: Vec::new() }),
                 }
             }
+            Message::Image(image) => match turns.last_mut() {
+                Some(Turn::User { images, .. }) => images.push(image),
+                _ => turns.push(Turn::User { results: Vec::new(), texts: Vec::new(), images: vec![image] }),
+            },
             Message::ToolResults(results) => {
                 if let Some(Turn::Assistant { calls, .. }) = turns.last()
                     && !results.is_empty()
                 {
                     let results = calls.iter().zip(results).map(|(call, result)| answer(call, result)).collect();
-                    turns.push(Turn::User { results, texts: Vec::new() });
+                    turns.push(Turn::User { results, texts: Vec::new(), images: Vec::new() });
                 }
             }
             Message::Assistant { text, calls, .. } if text.trim().is_empty() && calls.is_empty() => {}

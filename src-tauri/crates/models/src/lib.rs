@@ -21,5 +21,7 @@ pub use client::Models;
 pub use discovery::LocalServer;
 pub use error::{ErrorKind, ModelError};
 pub use listing::ModelInfo;
-pub use message::{Arguments, Delta, Message, Native, Reply, Request, Stop, ToolCall, ToolResult, ToolSpec, Usage};
+pub use message::{
+    Arguments, Delta, Image, Message, Native, Reply, Request, Stop, ToolCall, ToolResult, ToolSpec, Usage,
+};
 pub use tokens::{TextKind, TokenCounts, estimate_tokens};

@@ -35,6 +35,27 @@ pub enum Message {
     },
     /// One result for each call of the previous message, in the calls' order.
     ToolResults(Vec<ToolResult>),
+    /// On the user's side. Only HTTP back ends send it.
+    Image(Image),
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Image {
+    /// The caller's own name for it.
+    pub id: String,
+    pub media_type: String,
+    /// Left out when a message is measured, because its length says nothing about its tokens.
+    #[serde(skip)]
+    pub base64: String,
+}
+
+impl Image {
+    /// About the most that a provider charges for one, after scaling it down.
+    pub const TOKENS: u32 = 5_000;
+
+    pub(crate) fn data_url(&self) -> String {
+        format!("data:{};base64,{}", self.media_type, self.base64)
+    }
 }
 
 /// A reply as its provider sent it (thinking, signatures). Replayed whole to that back end, and ignored by others.

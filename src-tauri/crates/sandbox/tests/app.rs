@@ -28,6 +28,7 @@ fn main() -> Result<ExitCode, Box<dyn Error>> {
         workspace,
         confinement: serde_json::from_value(confinement.as_str().into())?,
         allowed_hosts: Vec::new(),
+        readable: Vec::new(),
         timeout: Duration::from_secs(120),
         path_variable: "/usr/bin:/bin".to_owned(),
         lang: None,

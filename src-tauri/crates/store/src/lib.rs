@@ -1,6 +1,7 @@
 //! Everything Reins keeps: one SQLite file, and the locks that let several programs share it.
 //! Event and action bodies are opaque JSON here; the assistant gives them meaning.
 
+mod attachments;
 mod baselines;
 mod conversations;
 mod custody;
@@ -25,6 +26,7 @@ use std::sync::{Mutex, PoisonError};
 
 use rusqlite::{Connection, Params, Row, TransactionBehavior};
 
+pub use attachments::AttachmentInfo;
 pub use baselines::KnownFile;
 pub use conversations::Conversation;
 pub use error::{Result, StoreError};

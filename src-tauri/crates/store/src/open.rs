@@ -17,7 +17,8 @@ const MIGRATIONS: &[&str] = &[concat!(
     include_str!("migrations/search.sql"),
     include_str!("migrations/ledger.sql"),
     include_str!("migrations/memory.sql"),
-    include_str!("migrations/custody.sql")
+    include_str!("migrations/custody.sql"),
+    include_str!("migrations/attachments.sql")
 )];
 pub(crate) const FILE_NAME: &str = "reins.db";
 pub(crate) const BACKUPS: &str = "backups";

@@ -23,7 +23,7 @@ pub enum WebError {
     RedirectedAway(String),
     #[error("the page is too large to read: {0}")]
     TooLarge(String),
-    #[error("cannot read this type of content ({0}); only HTML, plain text, Markdown and JSON can be read")]
+    #[error("cannot read this type of content ({0}); only pages, documents and images can be read")]
     UnsupportedType(String),
     #[error("the answer is damaged: {0}")]
     Malformed(String),

@@ -9,13 +9,14 @@ use super::chat::undecided;
 use crate::action::{Action, Outcome};
 use crate::files::{self, FileAction, Intent};
 use crate::gate::{self, Grant};
+use crate::inbox::{Tidy, Tidying};
 use crate::journal::{Journaled, Staged};
 use crate::log::decode;
 use crate::owner::Owner;
 use crate::phrase::rfc3339;
 use crate::routing::{self, Signal};
 use crate::tools::{self, Refusal};
-use crate::turn::run_file_action;
+use crate::turn::run_undo;
 use crate::view::{ActionView, Approval, Edit, GrantView, Id, StepStatus};
 use crate::{Problem, ProblemCode, Result, visible_line};
 
@@ -64,7 +65,7 @@ impl Assistant {
         Ok(approval)
     }
 
-    /// Reverts an action's file changes, and returns the undo, which can be undone in turn.
+    /// Reverts an action's changes to files or the mailbox, and returns the undo. That of files can be undone in turn.
     /// If any of the files was edited since, nothing is changed.
     pub fn undo_action(&self, id: &str) -> Result<ActionView> {
         let owner = Owner::take(&self.core, &self.journaled(id)?.conversation)?;
@@ -73,30 +74,13 @@ impl Assistant {
         if let Some(undo) = view.undone_by {
             return Err(conflict(format!("Action {id} is already undone. Undo {undo} to bring it back.")));
         }
-        let changes: Vec<_> = subject.changes().iter().rev().filter_map(files::Change::reversed).collect();
-        if !view.undoable {
-            let why = if changes.is_empty() {
-                "it made no file changes that Reins can revert"
-            } else if subject.imported {
-                "it was imported"
-            } else {
-                "its snapshots have expired"
-            };
-            return Err(conflict(format!("Action {id} cannot be undone: {why}.")));
-        }
         let paths = subject.staged.paths.clone();
-        files::check(self.core.disk(), &changes).map_err(|path| {
-            let name = visible_line(&paths.show(path)).into_owned();
-            conflict(format!("{name} was changed afterwards, so nothing was undone. Undo later changes to it first."))
-        })?;
-
-        let intent = Intent::Undo { of: subject.id.clone(), was: subject.state, title: subject.title() };
-        let staged = Staged { action: Action::Files(FileAction { intent, changes }), edited: false, ..subject.staged };
+        let staged = Staged { action: self.reversal(&subject, view.undoable)?, edited: false, ..subject.staged };
         let ((undo, permit), _) = owner.write(|writer| {
             let id = writer.stage(&staged, None, Some(Consent::User))?;
             Ok((Journaled::load(writer.tx, &id)?, gate::start(writer.tx, writer.lock, &id)?))
         })?;
-        let outcome = run_file_action(&self.core, permit, &paths);
+        let outcome = run_undo(&self.core, permit, &paths);
         owner.write(|writer| {
             if let (StepStatus::Done, Some((reply, _))) = (outcome.status, subject.call) {
                 routing::learn_quality(writer.tx, owner.id(), reply, Signal::Undone, Some(false))?;
@@ -107,6 +91,35 @@ impl Assistant {
             StepStatus::Done => self.core.store.read(|tx| Journaled::load(tx, &undo.id)?.view(tx)),
             _ => Err(conflict(format!("{}.", outcome.summary))),
         }
+    }
+
+    fn reversal(&self, subject: &Journaled, is_undoable: bool) -> Result<Action> {
+        let changes: Vec<_> = subject.changes().iter().rev().filter_map(files::Change::reversed).collect();
+        let (of, was, title) = (subject.id.clone(), subject.state, subject.title());
+        if !is_undoable {
+            let why = match () {
+                () if was == ActionState::Undone => "it is already undone",
+                () if changes.is_empty() && subject.mailbox_changes().is_none() => {
+                    "it made no file changes that Reins can revert"
+                }
+                () if subject.imported => "it was imported",
+                () => "its snapshots have expired",
+            };
+            return Err(conflict(format!("Action {of} cannot be undone: {why}.")));
+        }
+        if let (Action::Inbox(Tidying { account, .. }), Some(record)) =
+            (&subject.staged.action, subject.mailbox_changes())
+        {
+            return Ok(Action::Inbox(Tidying {
+                account: account.clone(),
+                tidy: Tidy::Undo { of, was, title, record: record.clone() },
+            }));
+        }
+        files::check(self.core.disk(), &changes).map_err(|path| {
+            let name = visible_line(&subject.staged.paths.show(path)).into_owned();
+            conflict(format!("{name} was changed afterwards, so nothing was undone. Undo later changes to it first."))
+        })?;
+        Ok(Action::Files(FileAction { intent: Intent::Undo { of, was, title }, changes }))
     }
 
     pub fn grants(&self) -> Result<Vec<GrantView>> {

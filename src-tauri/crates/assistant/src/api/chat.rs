@@ -47,6 +47,7 @@ impl Assistant {
             let waiting = tx.actions_in(&conversation.id, ActionState::Pending)?;
             let asked: Vec<String> = waiting.into_iter().map(|entry| entry.id).collect();
             let queued = tx.enqueue(&conversation.id, text, time)?;
+            tx.queue_attachments(&conversation.id, queued)?;
             Ok::<_, Problem>((conversation.id, queued, asked))
         })?;
 

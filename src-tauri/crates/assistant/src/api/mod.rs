@@ -1,9 +1,11 @@
 //! The library's surface. The window, the terminal and an embedding program all call these same methods.
 
 mod actions;
+mod attachments;
 mod chat;
 mod conversations;
 mod doctor;
+mod extensions;
 mod memory;
 mod models;
 mod plans;

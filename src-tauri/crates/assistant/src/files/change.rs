@@ -121,6 +121,8 @@ impl Change {
 #[serde(rename_all = "snake_case")]
 pub enum Intent {
     Write,
+    /// Writes a file that is not text, or not meant to be read as such. This is what it says.
+    Compose(String),
     Move,
     Delete,
     /// `was` is the state that the undone action returns to if this is undone in turn.
@@ -141,7 +143,7 @@ pub struct FileAction {
 impl FileAction {
     pub fn kind(&self) -> &'static str {
         match self.intent {
-            Intent::Write => "write",
+            Intent::Write | Intent::Compose(_) => "write",
             Intent::Move => "move",
             Intent::Delete => "delete",
             Intent::Undo { .. } => "undo",
@@ -162,7 +164,7 @@ impl FileAction {
     pub fn title(&self, paths: &Paths) -> String {
         match (&self.intent, self.changes.as_slice()) {
             (Intent::Undo { title, .. }, _) => format!("Undo “{title}”"),
-            (Intent::Write, [Change::Put { place, before, .. }]) => {
+            (Intent::Write | Intent::Compose(_), [Change::Put { place, before, .. }]) => {
                 format!("{} {}", if *before == Content::Absent { "Create" } else { "Change" }, paths.show(&place.path))
             }
             (_, [Change::Move { from, to, .. }]) => {

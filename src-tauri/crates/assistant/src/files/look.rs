@@ -3,6 +3,7 @@
 use std::fmt::Write;
 
 use jiff::{Timestamp, tz::TimeZone};
+use reins_documents::Document;
 use reins_sandbox::files::{Entry, EntryKind, is_likely_secret};
 use reins_store::content_hash;
 use serde::{Deserialize, Serialize};
@@ -11,6 +12,7 @@ use unicode_normalization::UnicodeNormalization;
 
 use super::{Disk, MAX_FILE_BYTES, Paths, Place, TextFile};
 use crate::action::Outcome;
+use crate::documents::{Reader, Wanted};
 use crate::paging::{Position, page};
 use crate::phrase::{counted, size};
 use crate::view::{Source, SourceKind};
@@ -33,7 +35,7 @@ pub struct Look {
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Sight {
-    Text(Position),
+    Document(Wanted),
     Listing(Position),
     Matches(String),
 }
@@ -42,25 +44,26 @@ impl Look {
     pub fn title(&self, paths: &Paths) -> String {
         let path = paths.show(&self.place.path);
         match &self.sight {
-            Sight::Text(_) => format!("Read {path}"),
+            Sight::Document(wanted) => wanted.title(&path),
             Sight::Listing(_) => format!("List {path}"),
             Sight::Matches(pattern) => format!("Search {path} for “{pattern}”"),
         }
     }
 
-    pub fn take(&self, disk: Disk, paths: &Paths, cancel: &CancellationToken) -> Outcome {
+    pub fn take(&self, reader: &Reader, paths: &Paths) -> Outcome {
+        let (disk, cancel) = (reader.core.disk(), reader.cancel);
         let outcome = match &self.sight {
-            Sight::Text(position) => self.read(disk, paths, *position),
+            Sight::Document(wanted) => self.read(reader, paths, wanted),
             Sight::Listing(position) => self.list(disk, paths, *position),
             Sight::Matches(pattern) => self.search(disk, paths, pattern, cancel),
         };
         outcome.unwrap_or_else(|reason| Outcome::failed(&self.title(paths), reason))
     }
 
-    fn read(&self, disk: Disk, paths: &Paths, position: Position) -> Result<Outcome, Failure> {
-        let (bytes, path) = (disk.read(&self.place)?, &self.place.path);
-        let file = TextFile::decode(&bytes).ok_or("it is not a text file")?;
-        let mut outcome = Outcome::outside_text(self.title(paths), page(&file.plain(), position)?);
+    fn read(&self, reader: &Reader, paths: &Paths, wanted: &Wanted) -> Result<Outcome, Failure> {
+        let (bytes, path) = (reader.core.disk().read(&self.place)?, &self.place.path);
+        let mut outcome =
+            reader.show(Document::new(&bytes, &path.to_string_lossy()), wanted)?.outcome(self.title(paths));
         outcome.evidence.seen.push((path.clone(), content_hash(&bytes)));
         let source = Source { kind: SourceKind::File, title: paths.show(path), location: path.display().to_string() };
         outcome.evidence.sources.push(source);

@@ -14,6 +14,17 @@ use crate::{Result, visible, visible_line};
 const MAX_REMOVED_LINES: u32 = 2_000;
 
 pub fn preview(tx: &Tx, action: &FileAction, paths: &Paths) -> Result<(Preview, Option<Edit>)> {
+    if let (Intent::Compose(text), [Change::Put { place, before, .. }]) = (&action.intent, action.changes.as_slice()) {
+        let old = if *before == Content::Absent {
+            String::new()
+        } else {
+            format!("All of the file that is there ({})", size(before.size()))
+        };
+        return Ok((
+            Preview::details(&[("File", &place.path.to_string_lossy()), ("Replaces", &old)], Some(text), true),
+            None,
+        ));
+    }
     let (Intent::Write, [Change::Put { place, before, after }]) = (&action.intent, action.changes.as_slice()) else {
         return Ok((Preview::Files { rows: rows(&action.changes, paths) }, None));
     };

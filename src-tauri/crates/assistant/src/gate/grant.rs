@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 
 use crate::action::Action;
+use crate::extensions::{McpCall, tool_name};
 use crate::plan::PlanMove;
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -20,11 +21,17 @@ pub enum Grant {
     Commands,
     /// Auto may take a local conversation to a cloud. Only ever given for one conversation.
     Cloud,
+    /// One MCP tool, for as long as its definition has this hash.
+    Tool { server: String, tool: String, hash: String },
     /// Guarded runs of one command as a check of one plan. It ends with the plan.
     Check { plan: String, command: String },
 }
 
 impl Grant {
+    pub fn tool(call: &McpCall) -> Self {
+        Self::Tool { server: call.server.name.clone(), tool: call.tool.clone(), hash: call.hash.clone() }
+    }
+
     pub fn check(plan: &str, command: &str) -> Self {
         Self::Check { plan: plan.to_owned(), command: command.to_owned() }
     }
@@ -46,6 +53,9 @@ impl Grant {
             Self::EditFolder(folder) => format!("Change files under {} without asking", folder.display()),
             Self::Site(site) => format!("Fetch from {site} without asking, which lets the model send it anything"),
             Self::Check { command, .. } => format!("Rerun “{command}” as a check of the plan, in the sandbox"),
+            Self::Tool { server, tool, .. } => {
+                format!("Use {} without asking, which lets the model send it anything", tool_name(server, tool))
+            }
             Self::Cloud => "Let Auto use cloud models for what began on this machine".to_owned(),
             Self::Commands => "Run commands without asking, in a sandbox with no network and no secrets".to_owned(),
         }
@@ -80,6 +90,10 @@ pub fn offers(action: &Action) -> Vec<Offer> {
     match action {
         Action::Command(command) if command.can_be_guarded() => vec![here(Grant::Commands)],
         Action::Fetch(fetch) => [here, always].map(|scope| scope(Grant::Site(super::site(&fetch.url)))).into(),
+        Action::Operation(it) if !it.writes() => {
+            [here, always].map(|scope| scope(Grant::Site(super::site(&it.request.url)))).into()
+        }
+        Action::Mcp(call) => [here, always].map(|scope| scope(Grant::tool(call))).into(),
         Action::OpenFolder { folder, .. } => {
             vec![always(Grant::ReadFolder(folder.clone())), here(Grant::EditFolder(folder.clone()))]
         }

@@ -19,11 +19,14 @@ pub use self::ruling::Ruling;
 pub use self::urls::{Basis, site, url_mark};
 use crate::action::Action;
 use crate::files::{Change, FileAction};
+use crate::inbox::{Tidy, Tidying};
 use crate::journal::Journaled;
 use crate::log::Evidence;
 use crate::plan::PlanMove;
 use crate::view::PlanStage;
 use crate::{Problem, ProblemCode, Result};
+
+const STEERED: &str = "The model wrote this address after reading outside text. Whatever is in it goes to that site.";
 
 /// Leave to run one action, once. It cannot be copied, and only this module can make one.
 pub struct Permit {
@@ -56,6 +59,8 @@ pub struct Standing {
     /// A research context holds only its question, so its links are not counted.
     pub is_research: bool,
     pub is_cautious: bool,
+    /// Whether the conversation may read memory.
+    pub recalls: bool,
     pub plan_stage: Option<PlanStage>,
     /// What the user said no to in this turn.
     pub declined: Vec<Action>,
@@ -128,12 +133,14 @@ pub fn warnings(action: &Action) -> Vec<String> {
                     .to_owned(),
             ]
         }
-        Action::Mail(outgoing) => outgoing.warnings(),
+        Action::Mail(outgoing) | Action::Inbox(Tidying { tidy: Tidy::Draft(outgoing), .. }) => outgoing.warnings(),
+        Action::Mcp(_) => vec!["Reins cannot see or undo what the server does with this.".to_owned()],
+        Action::Operation(operating) if operating.writes() => {
+            vec!["This changes something at that site, and cannot be undone.".to_owned()]
+        }
+        Action::Operation(_) => vec![STEERED.to_owned()],
         Action::Fetch(fetch) => match fetch.basis {
-            Basis::Steerable => vec![
-                "The model wrote this address after reading outside text. Whatever is in it goes to that site."
-                    .to_owned(),
-            ],
+            Basis::Steerable => vec![STEERED.to_owned()],
             Basis::Link { nth } if nth > urls::FREE_LINKS_A_TURN => {
                 vec![format!(
                     "This is link number {nth} that the model follows in this turn. Its choices can tell a site something."

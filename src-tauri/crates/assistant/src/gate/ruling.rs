@@ -2,6 +2,7 @@
 
 use super::{Basis, Grant, Standing, is_grantable, site, urls};
 use crate::action::Action;
+use crate::inbox::{Tidy, Tidying};
 use crate::plan::PlanMove;
 use crate::schedule::Scheduling;
 use crate::view::PlanStage;
@@ -49,7 +50,9 @@ impl Standing {
     fn by_default(&self, action: &Action) -> Ruling {
         match action {
             Action::Look(look) if look.is_secret => Asks("the file is likely to hold a secret"),
-            Action::Look(_) | Action::Search { .. } | Action::Recall { .. } => Runs("it only reads"),
+            Action::Look(_) | Action::Consult(_) | Action::Search { .. } | Action::Recall { .. } => {
+                Runs("it only reads")
+            }
             Action::Research(research) if research.needs_consent() => Asks("it takes many model calls"),
             Action::Research(_) | Action::Delegate(_) => Runs("each of its calls passes the gate"),
             Action::Plan(PlanMove::Adopt(_)) => Asks("it ends plan mode or replaces a plan"),
@@ -60,6 +63,13 @@ impl Standing {
             Action::OpenFolder { .. } => Asks("the folder is outside the workspace"),
             Action::Files(_) => Asks("it changes files"),
             Action::Command(_) | Action::Check(_) => Asks("it runs a command"),
+            Action::Inbox(_) => Asks("it changes the mailbox"),
+            Action::Mcp(_) => Asks("an MCP tool can do anything"),
+            Action::Operation(operating) if operating.writes() => Asks("an outward write always asks"),
+            Action::Operation(operating) if operating.basis == Basis::Composed => {
+                Runs("no outside text has been read yet")
+            }
+            Action::Operation(_) => Asks("the model wrote the request after reading outside text"),
             Action::Mail(_) => Asks("mail always asks"),
             Action::Request { .. } => Asks("the message reads as consequential"),
             Action::LeaveMachine(_) => Asks("the conversation would leave this machine"),
@@ -81,6 +91,8 @@ impl Standing {
                 run.command.is_guarded && self.grants.contains(&Grant::check(&run.plan, &run.command.text))
             }
             Action::Fetch(fetch) => self.grants.contains(&Grant::Site(site(&fetch.url))),
+            Action::Operation(it) => !it.writes() && self.grants.contains(&Grant::Site(site(&it.request.url))),
+            Action::Mcp(call) => !call.may_be_repeat && self.grants.contains(&Grant::tool(call)),
             Action::Files(files) => {
                 is_grantable(files) && files.paths().all(|path| self.grants.iter().any(|grant| grant.edits(path)))
             }
@@ -95,6 +107,9 @@ fn is_same_request(a: &Action, b: &Action) -> bool {
         (Action::Fetch(a), Action::Fetch(b)) => a.url == b.url,
         (Action::Look(a), Action::Look(b)) => a.place == b.place && b.is_secret,
         (Action::OpenFolder { folder: a, .. }, Action::OpenFolder { folder: b, .. }) => a == b,
+        (Action::Inbox(Tidying { tidy: Tidy::Draft(a), .. }), Action::Inbox(Tidying { tidy: Tidy::Draft(b), .. })) => {
+            a.fingerprint() == b.fingerprint()
+        }
         (Action::Check(a), Action::Check(b)) => a.command.text == b.command.text,
         (Action::Plan(PlanMove::Adopt(a)), Action::Plan(PlanMove::Adopt(b))) => a.steps == b.steps,
         (Action::Research(a), Action::Research(b)) => a.question == b.question && b.needs_consent(),

@@ -1,14 +1,18 @@
 //! What must hold for a step to be done, and finding out whether it does.
 
+use jiff::civil::Date;
+use reins_documents::{Cursor, Document, Worker};
 use reins_sandbox::files::{FileError, LastLink, is_likely_secret};
 use reins_store::{ActionState, Millis};
 use serde::{Deserialize, Serialize};
 
 use crate::action::Action;
 use crate::core::Core;
+use crate::documents::{Reader, Wanted};
 use crate::files::{Content, Place, TextFile};
 use crate::gate::{Located, Standing};
 use crate::journal::Journaled;
+use crate::paging::PAGE_BYTES;
 use crate::shell::Command;
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -67,20 +71,36 @@ impl Check {
     }
 
     /// Waits for the disk. A command has to pass the gate instead.
-    pub fn run(&self, core: &Core, scene: &Scene) -> Verdict {
-        self.holds(core, scene).err().unwrap_or(Verdict::Passes)
+    pub fn run(&self, reader: &Reader, scene: &Scene) -> Verdict {
+        self.holds(reader, scene).err().unwrap_or(Verdict::Passes)
     }
 
-    fn holds(&self, core: &Core, scene: &Scene) -> Result<(), Verdict> {
+    fn holds(&self, reader: &Reader, scene: &Scene) -> Result<(), Verdict> {
+        let core = reader.core;
         let require = |holds: bool, otherwise: &str| holds.then_some(()).ok_or(Verdict::Fails(otherwise.to_owned()));
         match self {
             Self::Exists { path } => {
                 require(core.disk().content(&scene.place(core, path)?, 0)? != Content::Absent, "it does not exist")
             }
-            Self::Contains { path, text } => require(scene.text(core, path)?.contains(text), "the text is not in it"),
-            Self::Parses { path } => serde_json::from_str::<serde::de::IgnoredAny>(&scene.text(core, path)?)
-                .map(drop)
-                .map_err(|error| Verdict::Fails(error.to_string())),
+            Self::Contains { path, text } => {
+                let bytes = scene.bytes(core, path)?;
+                let holds = match TextFile::decode(&bytes).filter(|_| !bytes.starts_with(b"%PDF")) {
+                    Some(file) => file.plain().contains(text),
+                    None => {
+                        let search = |worker: Worker| {
+                            worker.search(Document::new(&bytes, path), text, Cursor::default(), PAGE_BYTES)
+                        };
+                        reader
+                            .with_worker(search)
+                            .map_err(Verdict::CannotRun)?
+                            .passages
+                            .iter()
+                            .any(|it| it.text.contains(text))
+                    }
+                };
+                require(holds, "the text is not in it")
+            }
+            Self::Parses { path } => parse(reader, Document::new(&scene.bytes(core, path)?, path)),
             Self::Mailed { to } => {
                 let done = core.store.read(|tx| Journaled::all_in(tx, &scene.conversation, ActionState::Done));
                 let is_it = |entry: &Journaled| {
@@ -99,6 +119,26 @@ impl Check {
             Self::Command { .. } => Err(Verdict::CannotRun("it needs approval".to_owned())),
         }
     }
+}
+
+fn parse(reader: &Reader, document: Document) -> Result<(), Verdict> {
+    let ending = document.name.rsplit('.').next().unwrap_or_default().to_lowercase();
+    let wanted = match ending.as_str() {
+        "json" => {
+            let text = TextFile::decode(document.bytes).unwrap_or_default().plain();
+            return serde_json::from_str::<serde::de::IgnoredAny>(&text)
+                .map(drop)
+                .map_err(|error| Verdict::Fails(error.to_string()));
+        }
+        "csv" | "tsv" => Wanted::Sql { query: String::new(), decimal_mark: None },
+        "ics" => Wanted::Days { first: Date::constant(2000, 1, 1), last: Date::constant(2000, 1, 1) },
+        "docx" | "xlsx" | "pptx" | "pdf" if document.is_plain_text() => {
+            return Err(Verdict::Fails("it is plain text".to_owned()));
+        }
+        "docx" | "xlsx" | "pptx" | "pdf" => Wanted::From(Cursor::default()),
+        _ => return Err(Verdict::CannotRun("only JSON, CSV, ICS, PDF and Office files can be parsed".to_owned())),
+    };
+    reader.show(document, &wanted).map(drop).map_err(Verdict::Fails)
 }
 
 fn without_scheme(url: &str) -> &str {
@@ -122,13 +162,12 @@ impl Scene {
         }
     }
 
-    fn text(&self, core: &Core, path: &str) -> Result<String, Verdict> {
+    fn bytes(&self, core: &Core, path: &str) -> Result<Vec<u8>, Verdict> {
         let place = self.place(core, path)?;
         // A check that passes or fails would give a secret away, a guess at a time.
         if is_likely_secret(&place.path) || is_likely_secret(path.as_ref()) {
             return Err(Verdict::CannotRun("the file is likely to hold a secret".to_owned()));
         }
-        let file = TextFile::decode(&core.disk().read(&place)?);
-        file.map(|file| file.plain()).ok_or_else(|| Verdict::CannotRun("it is not a text file".to_owned()))
+        Ok(core.disk().read(&place)?)
     }
 }

@@ -66,14 +66,28 @@ impl Settings {
         if secret.is_empty() { vault.forget(&name) } else { vault.save(&name, secret, &self.text(SECRET_STORAGE)) }
     }
 
+    /// `None` forgets it.
+    pub fn save_named_secret(&self, name: &str, secret: Option<&str>) -> Result<()> {
+        match (secret, self.text(SECRET_STORAGE)) {
+            (None, _) => self.sources.vault.forget(name),
+            (_, storage) if storage == "environment" => {
+                Err(bad("This secret has no variable. Change secretStorage to save it."))
+            }
+            (Some(secret), storage) => self.sources.vault.save(name, secret, &storage),
+        }
+    }
+
     fn check_secret(&self, key: Key) -> Result<()> {
         if self.text(SECRET_STORAGE) == "environment" {
             let variable = key.field.variable;
             Err(bad(format!("Secrets are only read from the environment. Set {variable}, or change secretStorage.")))
         } else if key.field == API_KEY && !super::fields_of(key.backend).contains(&API_KEY) {
             Err(bad(format!("{} takes no apiKey. Set llmBackend first.", key.backend.label())))
-        } else if key.field == SMTP_PASS && !self.is_set(SMTP_HOST) {
-            Err(bad("Set smtpHost first: a password is saved for one server."))
+        } else if let Some((_, host)) = [(SMTP_PASS, SMTP_HOST), (IMAP_PASS, IMAP_HOST)]
+            .iter()
+            .find(|it| it.0 == key.field && self.text(it.1).is_empty())
+        {
+            Err(bad(format!("Set {} first: a password is saved for one server.", host.key)))
         } else {
             Ok(())
         }

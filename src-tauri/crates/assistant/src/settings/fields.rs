@@ -52,6 +52,8 @@ fields! {
 
     WORKSPACE = "workspaceRoot", "ASSISTANT_WORKSPACE_DIR", General, Kind::Folder, "",
         "Workspace", "The folder that new conversations may read, and change with your approval.";
+    ENABLE_SKILLS = "enableSkills", "ASSISTANT_ENABLE_SKILLS", General, Kind::Switch, "true",
+        "Use skills", "The model is told each one's name and purpose, and loads it when it fits.";
     QUICK_HOTKEY = "quickHotkey", "ASSISTANT_QUICK_HOTKEY", General, Kind::Text, "CommandOrControl+Shift+Space",
         "Quick question hotkey", "Brings up a new conversation from any program. Say off for none.";
     SECRET_STORAGE = "secretStorage", "ASSISTANT_SECRET_STORAGE", General, Kind::Choice(SECRET_STORES), "keychain",
@@ -113,7 +115,7 @@ fields! {
     EMAIL_PROVIDER = "emailProvider", "ASSISTANT_EMAIL_PROVIDER", Mail, Kind::Choice(MAIL_PROVIDERS), "smtp",
         "Send through", "Your mail account's SMTP server, or the Resend service.";
     EMAIL_FROM = "emailFrom", "ASSISTANT_EMAIL_FROM", Mail, Kind::Text, "",
-        "From", "Your address, with or without your name.";
+        "From", "Your address, with or without your name. For a common provider, the servers below follow from it.";
     SMTP_HOST = "smtpHost", "ASSISTANT_SMTP_HOST", Mail, Kind::Text, "",
         "SMTP server", "TLS is required, except to this machine.";
     SMTP_PORT = "smtpPort", "ASSISTANT_SMTP_PORT", Mail, Kind::Number(1, 65_535), "587",
@@ -124,6 +126,18 @@ fields! {
         "SMTP password", "Often an app password. Sent only to the server that it was saved for.";
     RESEND_KEY = "resendApiKey", "ASSISTANT_RESEND_API_KEY", Mail, Kind::Secret, "",
         "Resend key", "Needed to send through Resend.";
+    ENABLE_INBOX = "enableInbox", "ASSISTANT_ENABLE_INBOX", Mail, Kind::Switch, "false",
+        "Read the inbox", "Mail that the model reads goes to its provider. Nothing is marked as read.";
+    IMAP_HOST = "imapHost", "ASSISTANT_IMAP_HOST", Mail, Kind::Text, "",
+        "IMAP server", "TLS is required, except to this machine.";
+    IMAP_PORT = "imapPort", "ASSISTANT_IMAP_PORT", Mail, Kind::Number(1, 65_535), "993",
+        "IMAP port", "993 for TLS; any other port uses STARTTLS.";
+    IMAP_USER = "imapUser", "ASSISTANT_IMAP_USER", Mail, Kind::Text, "",
+        "IMAP user", "Your address, unless you give another.";
+    IMAP_PASS = "imapPass", "ASSISTANT_IMAP_PASS", Mail, Kind::Secret, "",
+        "IMAP password", "For a common provider, the SMTP password serves. Sent only to the server that it was saved for.";
+    CALENDARS = "calendarSubscriptions", "ASSISTANT_CALENDAR_SUBSCRIPTIONS", Mail, Kind::Secret, "",
+        "Calendar subscriptions", "Addresses of ICS feeds, separated by spaces. They are kept like passwords.";
 
     CONFIRM_RISKY = "confirmRiskyRequests", "ASSISTANT_CONFIRM_RISKY_REQUESTS", Safety, Kind::Switch, "false",
         "Confirm consequential requests", "Ask before a message about sending, paying, deleting or posting reaches a model.";

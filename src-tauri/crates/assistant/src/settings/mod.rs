@@ -6,6 +6,7 @@ pub mod fields;
 mod file;
 mod import;
 mod kind;
+mod mail;
 mod report;
 mod vault;
 
@@ -19,6 +20,7 @@ use serde_json::{Map, Value};
 
 pub use self::fields::Field;
 use self::fields::*;
+pub use self::file::{read_json, write_json};
 pub use self::import::is_setting;
 use self::kind::{Kind, as_typed, expand_home};
 pub use self::kind::{parse_model, parse_price};
@@ -70,6 +72,11 @@ impl Sources {
 
     pub fn variable(&self, name: &str) -> Option<&str> {
         self.env.get(name).map(|value| value.trim()).filter(|value| !value.is_empty())
+    }
+
+    /// A secret that is no setting's. May wait for the keychain.
+    pub fn named_secret(&self, name: &str) -> Result<Option<SecretString>> {
+        self.vault.get(name)
     }
 
     /// Where programs are looked for.
@@ -175,12 +182,16 @@ impl Settings {
             || (key.field.kind == Kind::Secret && self.saved_secrets.contains(&self.secret_name(key)))
     }
 
+    pub fn has_named_secret(&self, name: &str) -> bool {
+        self.saved_secrets.iter().any(|saved| saved == name)
+    }
+
     pub fn is_set(&self, field: &'static Field) -> bool {
         self.has(self.key(field))
     }
 
     pub fn text(&self, field: &'static Field) -> String {
-        self.chosen(self.key(field)).unwrap_or_else(|| field.default.to_owned())
+        self.chosen(self.key(field)).or_else(|| self.preset_value(field)).unwrap_or_else(|| field.default.to_owned())
     }
 
     pub fn is_on(&self, field: &'static Field) -> bool {
@@ -205,6 +216,7 @@ impl Settings {
             field if field == API_KEY => format!("{}.apiKey for {}", key.backend.id(), origin(key.backend)),
             field if field == PROXY_TOKEN => format!("authToken for {}", origin(Backend::Proxy)),
             field if field == SMTP_PASS => format!("smtpPass for {}", self.text(SMTP_HOST).to_lowercase()),
+            field if field == IMAP_PASS => format!("imapPass for {}", self.text(IMAP_HOST).to_lowercase()),
             field if [BRAVE_KEY, EXA_KEY].contains(&field) => match self.search_gateway() {
                 Some(address) => format!("{} for {address}", field.key),
                 None => field.key.to_owned(),

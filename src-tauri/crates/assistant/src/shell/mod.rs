@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use reins_sandbox::files::{Root, is_likely_secret, starts_programs};
 use reins_sandbox::process::{self, Confinement, Ending, Finished, Guarded, ProcessError, ShellCommand};
-use reins_store::Trust;
+use reins_store::{StoreError, Trust};
 use serde::{Deserialize, Serialize};
 use tokio_util::sync::CancellationToken;
 
@@ -15,6 +15,7 @@ use self::survey::{Baseline, Survey, Walk};
 use crate::Result;
 use crate::action::Outcome;
 use crate::core::Core;
+use crate::extensions::SkillFiles;
 use crate::files::{self, Change, Content, Disk, FileAction, Intent, Paths};
 use crate::hypothesis::Cause;
 use crate::owner::LOCK_POLL;
@@ -32,6 +33,8 @@ pub struct Command {
     pub protection: Protection,
     /// It runs as a grant demands: no network, no secrets, and no change to files that start programs.
     pub is_guarded: bool,
+    /// What it finds under `$SKILL_DIR`.
+    pub scripts: Option<SkillFiles>,
 }
 
 /// How much of the workspace undo will cover.
@@ -65,6 +68,7 @@ impl Command {
             hosts: if confinement.can_proxy() { settings.list(fields::SHELL_HOSTS) } else { Vec::new() },
             timeout_ms: settings.number(fields::SHELL_TIMEOUT),
             is_guarded: false,
+            scripts: None,
         })
     }
 
@@ -81,7 +85,10 @@ impl Command {
     }
 
     pub fn can_be_guarded(&self) -> bool {
-        self.confinement.can_guard() && self.protection != Protection::None && !starts_programs(&self.workspace)
+        self.scripts.is_none()
+            && self.confinement.can_guard()
+            && self.protection != Protection::None
+            && !starts_programs(&self.workspace)
     }
 
     pub fn preview(&self) -> Preview {
@@ -98,7 +105,8 @@ impl Command {
             ("Network", &network),
             ("Time limit", &format!("{} s", self.timeout_ms as f64 / 1000.0)),
         ];
-        Preview::details(&facts, Some(&self.text), true)
+        let scripts = self.scripts.as_ref().map(SkillFiles::listing).unwrap_or_default();
+        Preview::details(&facts, Some(&format!("{}{scripts}", self.text)), true)
     }
 
     pub fn warnings(&self) -> Vec<String> {
@@ -196,8 +204,11 @@ impl Command {
         cancel: &CancellationToken,
         on_output: &mut (dyn FnMut(&str) + Send),
     ) -> Result<Option<Result<Finished, ProcessError>>> {
+        let unpacked = self.scripts.as_ref().map(SkillFiles::unpack).transpose().map_err(StoreError::from)?;
+        let scripts = unpacked.as_ref().map(dunce::canonicalize).transpose().map_err(StoreError::from)?;
         let command = ShellCommand {
-            command: self.text.clone(),
+            command: scripts.as_deref().map(naming_skill_dir).unwrap_or_default() + &self.text,
+            readable: scripts.into_iter().collect(),
             workspace: self.workspace.clone(),
             confinement: self.confinement,
             allowed_hosts: self.hosts.clone(),
@@ -207,10 +218,7 @@ impl Command {
             guarded,
         };
         // A runtime of its own, so that the command is minded even while the caller's is blocked or shutting down.
-        let runtime = tokio::runtime::Builder::new_current_thread()
-            .enable_all()
-            .build()
-            .map_err(reins_store::StoreError::from)?;
+        let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().map_err(StoreError::from)?;
         Ok(runtime.block_on(cancel.run_until_cancelled(process::run(
             &command,
             core.policy(),
@@ -250,6 +258,15 @@ impl Command {
             outcome = outcome.noting(&format!("Not on shellNetworkAllowlist: {}", finished.blocked_hosts.join(", ")));
         }
         if self.is_guarded && finished.ending != Ending::Exited(0) { outcome.telling_model(ASK_HINT) } else { outcome }
+    }
+}
+
+fn naming_skill_dir(folder: &Path) -> String {
+    let folder = folder.to_string_lossy();
+    if cfg!(windows) {
+        format!("$SKILL_DIR = '{}'\n", folder.replace('\'', "''"))
+    } else {
+        format!("export SKILL_DIR='{}'\n", folder.replace('\'', r"'\''"))
     }
 }
 

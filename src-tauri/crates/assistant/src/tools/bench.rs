@@ -3,15 +3,18 @@
 use std::collections::{HashMap, HashSet};
 use std::path::PathBuf;
 
+use reins_mail::{Inbox, MailError};
 use reins_sandbox::files::{FileError, LastLink};
+use tokio_util::sync::CancellationToken;
 
-use crate::Problem;
 use crate::action::Action;
 use crate::core::Core;
 use crate::files::{Content, Disk, Draft, Place};
 use crate::gate::{Located, Standing};
-use crate::settings::Settings;
+use crate::question::Choice;
+use crate::settings::{Settings, fields};
 use crate::web::Fetch;
+use crate::{Problem, inbox};
 
 pub struct Bench<'a> {
     pub core: &'a Core,
@@ -25,6 +28,9 @@ pub struct Bench<'a> {
     pub fetches: Vec<Fetch>,
     pub mails: HashSet<String>,
     pub has_research: bool,
+    pub cancel: &'a CancellationToken,
+    /// Opened when first needed, and kept for the round.
+    inbox: Option<Inbox>,
 }
 
 #[derive(Debug)]
@@ -35,6 +41,8 @@ pub enum Refusal {
     Malformed(String),
     /// The user named this folder, and has to open it first.
     NeedsFolder(PathBuf),
+    /// Only the user knows which is meant.
+    Ambiguous(Choice),
 }
 
 impl From<FileError> for Refusal {
@@ -66,9 +74,51 @@ impl From<String> for Refusal {
 }
 
 impl<'a> Bench<'a> {
-    pub fn new(core: &'a Core, settings: &'a Settings, standing: &'a Standing, seen: HashMap<PathBuf, String>) -> Self {
+    pub fn new(
+        core: &'a Core,
+        settings: &'a Settings,
+        standing: &'a Standing,
+        seen: HashMap<PathBuf, String>,
+        cancel: &'a CancellationToken,
+    ) -> Self {
         let (draft, fetches, mails, has_research) = Default::default();
-        Self { core, disk: core.disk(), settings, standing, seen, draft, fetches, mails, has_research }
+        Self {
+            core,
+            disk: core.disk(),
+            settings,
+            standing,
+            seen,
+            draft,
+            fetches,
+            mails,
+            has_research,
+            cancel,
+            inbox: None,
+        }
+    }
+
+    /// For what only a server can tell. A round is prepared off the runtime's own threads, so it may block.
+    pub fn wait<T>(&self, work: impl Future<Output = T>) -> Result<T, Refusal> {
+        let ended = tokio::runtime::Handle::current().block_on(self.cancel.run_until_cancelled(work));
+        ended.ok_or_else(|| "it was stopped".to_owned().into())
+    }
+
+    pub fn has_inbox(&self) -> bool {
+        self.settings.is_on(fields::ENABLE_INBOX)
+    }
+
+    /// For reading only.
+    pub fn with_inbox<T>(&mut self, work: impl AsyncFnOnce(&mut Inbox) -> Result<T, MailError>) -> Result<T, Refusal> {
+        if !self.has_inbox() {
+            return Err("the inbox is switched off (enableInbox)".to_owned().into());
+        }
+        let mut inbox = match self.inbox.take() {
+            Some(open) => open,
+            None => self.wait(inbox::open(self.settings, self.cancel))??,
+        };
+        let value = self.wait(work(&mut inbox))??;
+        self.inbox = Some(inbox);
+        Ok(value)
     }
 
     /// How the last action with the same effect stands.

@@ -2,27 +2,48 @@
 
 use std::path::Path;
 
+use reins_documents::Cursor;
 use reins_sandbox::files::{LastLink, is_likely_secret};
 use serde::Deserialize;
 use serde_json::{from_value, json};
 
 use super::{Bench, Refusal, Tool, object};
 use crate::action::Action;
+use crate::consult::Consult;
+use crate::documents::Wanted;
+use crate::documents::attachments::Enclosed;
 use crate::files::{Look, Sight};
 use crate::gate::Located;
 use crate::paging::Position;
 
+/// Which part of something long is wanted.
 #[derive(Deserialize)]
-struct Paged {
-    path: String,
+pub struct Part {
     page: Option<usize>,
     line: Option<usize>,
+    from: Option<Cursor>,
+    find: Option<String>,
 }
 
-impl Paged {
+impl Part {
     fn position(&self) -> Position {
         self.page.map(Position::Page).or(self.line.map(Position::Line)).unwrap_or(Position::Page(1))
     }
+
+    pub fn wanted(self) -> Wanted {
+        match (self.position(), self.find.filter(|query| !query.trim().is_empty()), self.from) {
+            (_, Some(query), from) => Wanted::Passages { query, from: from.unwrap_or_default() },
+            (_, None, Some(from)) => Wanted::From(from),
+            (position, None, None) => Wanted::Page(position),
+        }
+    }
+}
+
+#[derive(Deserialize)]
+struct Paged {
+    path: String,
+    #[serde(flatten)]
+    part: Part,
 }
 
 #[derive(Deserialize)]
@@ -34,18 +55,19 @@ struct Search {
 
 pub const READ_FILE: Tool = Tool {
     name: "read_file",
-    description: "Read a text file. A long one comes in pages: pass page, or a line number to get the page that holds it.",
+    description: "Read text, PDF, Office or image files. For more of a long one pass page, line or from; or find words in it.",
     parameters: || {
         object(
             &["path"],
-            json!({ "path": { "type": "string" }, "page": { "type": "integer" }, "line": { "type": "integer" } }),
+            json!({ "path": { "type": "string" }, "page": { "type": "integer" }, "line": { "type": "integer" },
+ "from": { "type": "string" }, "find": { "type": "string" } }),
         )
     },
     is_rare: false,
     switch: None,
     prepare: |bench, arguments| {
         let asked: Paged = from_value(arguments)?;
-        look(bench, &asked.path, Sight::Text(asked.position()))
+        read(bench, &asked.path, asked.part.wanted())
     },
 };
 
@@ -57,7 +79,7 @@ pub const LIST_DIRECTORY: Tool = Tool {
     switch: None,
     prepare: |bench, arguments| {
         let asked: Paged = from_value(arguments)?;
-        look(bench, &asked.path, Sight::Listing(asked.position()))
+        look(bench, &asked.path, Sight::Listing(asked.part.position()))
     },
 };
 
@@ -72,6 +94,17 @@ pub const SEARCH_FILES: Tool = Tool {
         look(bench, &asked.path, Sight::Matches(asked.pattern))
     },
 };
+
+/// A file, or an attachment that is spelled like one.
+pub fn read(bench: &Bench, spelled: &str, wanted: Wanted) -> Result<Action, Refusal> {
+    match Enclosed::parse(spelled).transpose()? {
+        Some(Enclosed::Mailed { .. }) if !bench.has_inbox() => {
+            Err("the inbox is switched off (enableInbox)".to_owned().into())
+        }
+        Some(file) => Ok(Action::Consult(Consult::Enclosed { file, wanted })),
+        None => look(bench, spelled, Sight::Document(wanted)),
+    }
+}
 
 fn look(bench: &Bench, spelled: &str, sight: Sight) -> Result<Action, Refusal> {
     let located = bench.standing.locate(bench.disk.policy, spelled, LastLink::Follow)?;

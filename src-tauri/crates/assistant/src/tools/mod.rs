@@ -1,13 +1,18 @@
 //! The tools that the model is offered. A tool turns arguments into an [`Action`] and has no way to run it.
 
+mod added;
 mod arguments;
 mod bench;
+mod documents;
+mod find;
+mod inbox;
 mod look;
 mod mail;
 mod memory;
 mod organize;
 mod plan;
 mod recall;
+mod recipients;
 mod shell;
 mod web;
 mod write;
@@ -17,12 +22,17 @@ use reins_review::Deed;
 use serde_json::{Value, json};
 
 pub use self::bench::{Bench, Refusal};
+pub use self::find::find;
+use self::find::{CALL, FIND};
 use crate::action::{Action, Outcome};
+use crate::consult::Consult;
 use crate::core::Core;
+use crate::inbox::{Tidy, Tidying};
 use crate::settings::{Field, Settings};
-use crate::view::{Edit, StepStatus};
+use crate::view::Edit;
 
 pub const REMEMBER_NAME: &str = memory::REMEMBER.name;
+pub const USE_SKILL_NAME: &str = added::USE_SKILL.name;
 /// What a sub-agent may be given.
 const ERRAND_TOOLS: &[&str] = &[
     look::READ_FILE.name,
@@ -30,9 +40,11 @@ const ERRAND_TOOLS: &[&str] = &[
     look::SEARCH_FILES.name,
     web::WEB_SEARCH.name,
     web::FETCH_URL.name,
+    documents::CALCULATE.name,
+    documents::QUERY_TABLE.name,
+    inbox::SEARCH_MAIL.name,
+    inbox::READ_MAIL.name,
 ];
-const FIND: &str = "find_tools";
-const CALL: &str = "call_tool";
 
 pub struct Tool {
     pub name: &'static str,
@@ -52,12 +64,22 @@ const TOOLS: &[Tool] = &[
     write::EDIT_FILE,
     organize::MOVE_FILES,
     organize::DELETE_FILES,
+    documents::CALCULATE,
+    documents::QUERY_TABLE,
+    documents::WRITE_DOCUMENT,
+    documents::WRITE_SPREADSHEET,
+    documents::READ_CALENDAR,
+    documents::PROPOSE_EVENT,
     recall::SEARCH_HISTORY,
     web::WEB_SEARCH,
     web::FETCH_URL,
     web::RESEARCH_LIST,
     shell::RUN_SHELL_COMMAND,
     mail::SEND_EMAIL,
+    inbox::SEARCH_MAIL,
+    inbox::READ_MAIL,
+    inbox::ORGANIZE_MAIL,
+    inbox::SAVE_DRAFT,
     memory::REMEMBER,
     memory::SET_REMINDER,
     memory::SCHEDULE_JOB,
@@ -67,6 +89,7 @@ const TOOLS: &[Tool] = &[
     plan::FINISH_STEP,
     plan::DELEGATE,
     plan::ASK_USER,
+    added::USE_SKILL,
 ];
 
 impl Tool {
@@ -87,17 +110,39 @@ pub fn enabled(settings: &Settings) -> impl Iterator<Item = &'static Tool> {
     TOOLS.iter().filter(|tool| tool.is_on(settings))
 }
 
-/// Whether any of a tool's results, even a refusal or a receipt, can hold a file's name, which is outside text.
-pub fn quotes_the_disk(name: &str) -> bool {
-    let reading = [look::READ_FILE, look::LIST_DIRECTORY, look::SEARCH_FILES, mail::SEND_EMAIL];
-    let changing =
-        [write::WRITE_FILE, write::EDIT_FILE, organize::MOVE_FILES, organize::DELETE_FILES, shell::RUN_SHELL_COMMAND];
-    reading.iter().chain(&changing).chain(&[plan::MAKE_PLAN, plan::FINISH_STEP]).any(|tool| tool.name == name)
+/// Whether a tool's results, even its refusals and receipts, can quote outside text such as a file's name.
+/// A new tool is taken to, until it is listed here. Those that are listed mark such text themselves.
+pub fn may_quote_outside_text(name: &str) -> bool {
+    let careful = [
+        documents::CALCULATE,
+        recall::SEARCH_HISTORY,
+        web::WEB_SEARCH,
+        web::FETCH_URL,
+        web::RESEARCH_LIST,
+        memory::REMEMBER,
+        memory::SET_REMINDER,
+        memory::SCHEDULE_JOB,
+        memory::LIST_REMINDERS,
+        memory::CANCEL_REMINDER,
+        plan::DELEGATE,
+        plan::ASK_USER,
+        added::USE_SKILL,
+    ];
+    (own_name(name).is_some() || name.contains('/')) && careful.iter().all(|tool| tool.name != name)
 }
 
 /// Whether a tool fails unless its `path` exists.
 pub fn needs_its_path(name: &str) -> bool {
-    [look::READ_FILE, look::LIST_DIRECTORY, look::SEARCH_FILES, write::EDIT_FILE].iter().any(|tool| tool.name == name)
+    [
+        look::READ_FILE,
+        look::LIST_DIRECTORY,
+        look::SEARCH_FILES,
+        write::EDIT_FILE,
+        documents::QUERY_TABLE,
+        documents::READ_CALENDAR,
+    ]
+    .iter()
+    .any(|tool| tool.name == name)
 }
 
 /// What a finished call did that neither its sources nor the journal show.
@@ -107,6 +152,7 @@ pub fn deed(name: &str) -> Option<Deed> {
         (look::SEARCH_FILES, Deed::ReadFile),
         (web::WEB_SEARCH, Deed::SearchedWeb),
         (web::RESEARCH_LIST, Deed::SearchedWeb),
+        (inbox::SEARCH_MAIL, Deed::ReadMail),
         (memory::REMEMBER, Deed::Remembered),
     ];
     deeds.into_iter().find(|(tool, _)| tool.name == name).map(|(_, deed)| deed)
@@ -137,23 +183,10 @@ fn object(required: &[&str], properties: Value) -> Value {
     json!({ "type": "object", "properties": properties, "required": required })
 }
 
-pub fn specs(settings: &Settings) -> Vec<ToolSpec> {
+pub fn specs(settings: &Settings, servers: &[String]) -> Vec<ToolSpec> {
     let (rare, common): (Vec<&Tool>, Vec<&Tool>) = enabled(settings).partition(|tool| tool.is_rare);
-    let rare: Vec<&str> = rare.iter().map(|tool| tool.name).collect();
-    let find = ToolSpec {
-        name: FIND.to_owned(),
-        description: format!("Look up the parameters of more tools: {}.", rare.join(", ")),
-        parameters: object(&["query"], json!({ "query": { "type": "string" } })),
-    };
-    let call = ToolSpec {
-        name: CALL.to_owned(),
-        description: format!("Call a tool that {FIND} returned."),
-        parameters: object(
-            &["name", "arguments"],
-            json!({ "name": { "type": "string" }, "arguments": { "type": "object" } }),
-        ),
-    };
-    common.into_iter().map(Tool::spec).chain([find, call]).collect()
+    let rare: Vec<&str> = rare.iter().map(|tool| tool.name).filter(|name| *name != USE_SKILL_NAME).collect();
+    common.into_iter().map(Tool::spec).chain(find::pair(&rare, servers)).collect()
 }
 
 pub fn specs_of(names: &[&str]) -> Vec<ToolSpec> {
@@ -197,23 +230,31 @@ pub fn prepare(bench: &mut Bench, call: &ToolCall) -> (String, Prepared) {
         };
     };
     let name = name.as_str();
-    if name == FIND {
-        return (
-            FIND.to_owned(),
-            Prepared::Answered(find(bench.settings, given["query"].as_str().unwrap_or_default())),
-        );
-    }
-    let Some(tool) = TOOLS.iter().find(|tool| tool.name == name) else {
-        let names: Vec<&str> = enabled(bench.settings).map(|tool| tool.name).collect();
-        return malformed(name, &format!("there is no such tool. There are: {}", names.join(", ")));
+    let prepared = match TOOLS.iter().find(|tool| tool.name == name) {
+        Some(tool) => match tool.switch.filter(|_| !tool.is_on(bench.settings)) {
+            Some(switch) => {
+                Err(format!("it is switched off. The user can turn on {} in the settings", switch.key).into())
+            }
+            None => bench.attempt(|bench| (tool.prepare)(bench, given)),
+        },
+        None if name == FIND => {
+            Ok(Action::Consult(Consult::Tools { query: given["query"].as_str().unwrap_or_default().to_owned() }))
+        }
+        None => added::prepare(bench, name, &given).unwrap_or_else(|| {
+            let names: Vec<&str> = enabled(bench.settings).map(|tool| tool.name).collect();
+            Err(Refusal::Malformed(format!("there is no such tool. There are: {}", names.join(", "))))
+        }),
     };
-    if let Some(switch) = tool.switch.filter(|_| !tool.is_on(bench.settings)) {
-        return refused(name, &format!("it is switched off. The user can turn on {} in the settings", switch.key));
-    }
-    match bench.attempt(|bench| (tool.prepare)(bench, given)) {
+    match prepared {
         Ok(action) => (name.to_owned(), Prepared::Action(action)),
         Err(Refusal::NeedsFolder(folder)) => {
             (name.to_owned(), Prepared::Action(Action::OpenFolder { folder, then: None }))
+        }
+        Err(Refusal::Ambiguous(choice)) => {
+            let mut outcome =
+                Outcome::failed(name, "that fits several, so the user is being asked. Then make the call again");
+            outcome.evidence.question = Some(choice);
+            (name.to_owned(), Prepared::Answered(outcome))
         }
         Err(Refusal::Malformed(reason)) => malformed(name, &reason),
         Err(Refusal::Because(reason)) => refused(name, &reason),
@@ -233,24 +274,12 @@ pub fn edited(core: &Core, action: &Action, edit: &Edit) -> Result<Action, Refus
             Ok(Action::Check(run))
         }
         (Action::Mail(old), Edit::Mail { to, cc, bcc, subject, body }) => {
-            mail::rewrite(old, [to, cc, bcc], subject, body)
+            Ok(Action::Mail(mail::rewrite(old, [to, cc, bcc], subject, body)?.into()))
+        }
+        (Action::Inbox(Tidying { account, tidy: Tidy::Draft(old) }), Edit::Mail { to, cc, bcc, subject, body }) => {
+            let tidy = Tidy::Draft(mail::rewrite(old, [to, cc, bcc], subject, body)?.into());
+            Ok(Action::Inbox(Tidying { account: account.clone(), tidy }))
         }
         _ => Err("it is empty or does not fit this kind of action".to_owned().into()),
-    }
-}
-
-fn find(settings: &Settings, query: &str) -> Outcome {
-    let query = query.to_lowercase();
-    let words: Vec<&str> =
-        query.split(|c: char| !c.is_alphanumeric() && c != '_').filter(|word| word.len() > 2).collect();
-    let rare: Vec<&Tool> = enabled(settings).filter(|tool| tool.is_rare).collect();
-    let matching: Vec<&Tool> =
-        rare.iter().copied().filter(|tool| words.iter().any(|word| tool.name.contains(word))).collect();
-    let found = if matching.is_empty() { rare } else { matching };
-    let names: Vec<&str> = found.iter().map(|tool| tool.name).collect();
-    let specs: Vec<ToolSpec> = found.into_iter().map(Tool::spec).collect();
-    Outcome {
-        content: json!(specs).to_string(),
-        ..Outcome::new(StepStatus::Done, format!("Loaded {}", names.join(", ")))
     }
 }

@@ -6,6 +6,7 @@ use serde_json::{from_value, json};
 
 use super::{Tool, object};
 use crate::action::Action;
+use crate::extensions::{self, SkillFiles};
 use crate::gate::Grant;
 use crate::settings::fields;
 use crate::shell::Command;
@@ -15,6 +16,7 @@ struct Run {
     command: String,
     #[serde(default)]
     ask: bool,
+    skill: Option<String>,
 }
 
 pub const RUN_SHELL_COMMAND: Tool = Tool {
@@ -22,7 +24,7 @@ pub const RUN_SHELL_COMMAND: Tool = Tool {
     description: "Run a command in the workspace, with no input. Set ask if it needs the network or must write git or config files.",
     parameters: || {
         let command = json!({ "type": "string", "description": format!("For {}", shell_name()) });
-        object(&["command"], json!({ "command": command, "ask": { "type": "boolean" } }))
+        object(&["command"], json!({ "command": command, "ask": { "type": "boolean" }, "skill": { "type": "string" } }))
     },
     is_rare: false,
     switch: Some(fields::ENABLE_SHELL),
@@ -32,6 +34,11 @@ pub const RUN_SHELL_COMMAND: Tool = Tool {
             return Err("the command is empty".to_owned().into());
         }
         let mut command = Command::new(bench.core, bench.settings, bench.standing.workspace.clone(), asked.command)?;
+        if let Some(name) = asked.skill.filter(|name| !name.is_empty()) {
+            let skills = extensions::discover(bench.core, bench.settings);
+            command.scripts =
+                Some(SkillFiles::of(skills.get(&name).ok_or_else(|| format!("there is no skill {name:?}"))?)?);
+        }
         let is_granted = bench.standing.grants.contains(&Grant::Commands) && !asked.ask && command.can_be_guarded();
         // One that may have run already is not run again without asking.
         if is_granted

@@ -3,9 +3,12 @@
 use serde::Deserialize;
 use serde_json::{from_value, json};
 
-use super::{Tool, object};
+use super::look::Part;
+use super::{Bench, Refusal, Tool, object};
 use crate::action::Action;
+use crate::documents::Wanted;
 use crate::gate::Basis;
+use crate::paging::Position;
 use crate::settings::fields;
 use crate::view::{Finding, FindingStatus};
 use crate::web::{Fetch, Research};
@@ -21,7 +24,8 @@ struct Query {
 #[derive(Deserialize)]
 struct Address {
     url: String,
-    page: Option<usize>,
+    #[serde(flatten)]
+    part: Part,
 }
 
 #[derive(Deserialize)]
@@ -41,20 +45,19 @@ pub const WEB_SEARCH: Tool = Tool {
 
 pub const FETCH_URL: Tool = Tool {
     name: "fetch_url",
-    description: "Read a web page as Markdown. Copy URLs exactly. A long one comes in pages.",
-    parameters: || object(&["url"], json!({ "url": { "type": "string" }, "page": { "type": "integer" } })),
+    description: "Read a web page or document. Copy URLs exactly. For more of a long one pass page or from; or find words in it.",
+    parameters: || {
+        object(
+            &["url"],
+            json!({ "url": { "type": "string" }, "page": { "type": "integer" },
+ "from": { "type": "string" }, "find": { "type": "string" } }),
+        )
+    },
     is_rare: false,
     switch: Some(fields::ENABLE_WEB),
     prepare: |bench, arguments| {
         let asked: Address = from_value(arguments)?;
-        let (spelled, page) = (asked.url.trim(), asked.page.unwrap_or(1));
-        let url = reins_web::web_url(spelled).filter(|_| spelled.len() <= MAX_URL_BYTES);
-        let url = url.ok_or_else(|| format!("it takes a whole http or https URL of at most {MAX_URL_BYTES} bytes"))?;
-        let is_kept = page > 1 && bench.core.browser.kept(&url).is_some();
-        let basis = if is_kept { Basis::Kept } else { bench.standing.basis(&url, spelled, &bench.fetches) };
-        let fetch = Fetch { url, page, basis, private_hosts: bench.settings.list(fields::PRIVATE_HOSTS) };
-        bench.fetches.push(fetch.clone());
-        Ok(Action::Fetch(fetch))
+        fetch(bench, &asked.url, asked.part.wanted())
     },
 };
 
@@ -108,3 +111,17 @@ pub const RESEARCH_LIST: Tool = Tool {
         }))
     },
 };
+
+pub fn fetch(bench: &mut Bench, spelled: &str, wanted: Wanted) -> Result<Action, Refusal> {
+    if !bench.settings.is_on(fields::ENABLE_WEB) {
+        return Err("the web is switched off (enableWeb)".to_owned().into());
+    }
+    let url = reins_web::web_url(spelled.trim()).filter(|_| spelled.len() <= MAX_URL_BYTES);
+    let url = url.ok_or_else(|| format!("it takes a whole http or https URL of at most {MAX_URL_BYTES} bytes"))?;
+    let is_kept = !matches!(wanted, Wanted::Page(Position::Page(..=1)) | Wanted::Days { .. })
+        && bench.core.browser.kept(&url).is_some();
+    let basis = if is_kept { Basis::Kept } else { bench.standing.basis(&url, spelled.trim(), &bench.fetches) };
+    let fetch = Fetch { url, wanted, basis, private_hosts: bench.settings.list(fields::PRIVATE_HOSTS) };
+    bench.fetches.push(fetch.clone());
+    Ok(Action::Fetch(fetch))
+}

@@ -39,10 +39,15 @@ pub const WRITE_FILE: Tool = Tool {
         if asked.path.ends_with(std::path::is_separator) {
             return Err(format!("{} names a folder; write a file in it, and it is made", asked.path).into());
         }
+        if [".docx", ".xlsx", ".pptx", ".pdf"].iter().any(|ending| asked.path.to_lowercase().ends_with(ending)) {
+            return Err("that is not a text format; use write_document for .docx, or write_spreadsheet for .xlsx"
+                .to_owned()
+                .into());
+        }
         let place = bench.target(&asked.path, LastLink::Follow)?;
         let (before, old) = current(bench, &place)?;
         let new = TextFile::decode(&old).unwrap_or_default().rewritten(&asked.content)?;
-        stage(bench, place, before, &old, &new)
+        stage(bench, Intent::Write, put(bench.disk, place, before, &old, &new)?)
     },
 };
 
@@ -74,7 +79,8 @@ pub const EDIT_FILE: Tool = Tool {
         if !file.round_trips(&old) {
             return Err(format!("{} has irregular bytes, so an edit would damage it", asked.path).into());
         }
-        stage(bench, place, before, &old, &file.edited(&asked.old_text, &asked.new_text, asked.replace_all)?)
+        let new = file.edited(&asked.old_text, &asked.new_text, asked.replace_all)?;
+        stage(bench, Intent::Write, put(bench.disk, place, before, &old, &new)?)
     },
 };
 
@@ -105,10 +111,16 @@ fn kept(disk: Disk, content: &Content) -> Result<Vec<u8>, Problem> {
     Ok(content.hash().map(|hash| disk.store.read(|tx| tx.snapshot(hash))).transpose()?.flatten().unwrap_or_default())
 }
 
-fn stage(bench: &mut Bench, place: Place, before: Content, old: &[u8], new: &[u8]) -> Result<Action, Refusal> {
-    let change = put(bench.disk, place, before, old, new)?;
+fn stage(bench: &mut Bench, intent: Intent, change: Change) -> Result<Action, Refusal> {
     bench.draft.record(bench.disk, &change)?;
-    Ok(Action::Files(FileAction { intent: Intent::Write, changes: vec![change] }))
+    Ok(Action::Files(FileAction { intent, changes: vec![change] }))
+}
+
+/// Writes a file whose approval shows `text` in place of its bytes.
+pub fn compose(bench: &mut Bench, path: &str, bytes: &[u8], text: String) -> Result<Action, Refusal> {
+    let place = bench.target(path, LastLink::Follow)?;
+    let (before, old) = current(bench, &place)?;
+    stage(bench, Intent::Compose(text), put(bench.disk, place, before, &old, bytes)?)
 }
 
 fn put(disk: Disk, place: Place, before: Content, old: &[u8], new: &[u8]) -> Result<Change, Refusal> {

@@ -109,6 +109,7 @@ impl Content {
                 }
                 Event::User { .. }
                 | Event::Routed(_)
+                | Event::Carried(_)
                 | Event::Plan(_)
                 | Event::Noted(_)
                 | Event::Ruled { .. }
@@ -195,6 +196,6 @@ impl Deed {
             _ => return,
         };
         let summary = format!("{}: {ending}", self.staged.action.title(&self.staged.paths));
-        (self.state, self.receipt) = (state, Some(Receipt { summary, changes: Vec::new() }));
+        (self.state, self.receipt) = (state, Some(Receipt { summary, changes: Vec::new(), mailbox: None }));
     }
 }

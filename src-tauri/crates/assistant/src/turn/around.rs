@@ -117,6 +117,7 @@ impl Turn<'_> {
                     )
                 }
             };
+        outcome.pictures.clear();
         // The model has not seen the file as it is, so it may not overwrite it.
         outcome.evidence.seen.iter_mut().for_each(|(_, hash)| hash.clear());
         Outcome { summary: format!("{}. {note}", outcome.summary), content, ..outcome }

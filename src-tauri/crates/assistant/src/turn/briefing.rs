@@ -7,13 +7,15 @@ use crate::log::{Event, Note};
 use crate::plan::Plan;
 use crate::settings::Settings;
 use crate::view::Layer;
-use crate::{Result, learning, memory, prompt, tools};
+use crate::{Result, extensions, learning, memory, prompt, tools};
 
 impl Turn<'_> {
     /// Logs a new prefix if one is called for, and what rides with the message if that is missing.
     pub(super) fn refresh_prompt(&mut self, settings: &Settings, has_shrunk: bool) -> Result<()> {
         let (recalls, zone) = (memory::is_on(settings, &self.conversation), self.core.zone());
-        let prefix = prompt::prefix(self.conversation.workspace.as_ref(), settings, recalls, &self.branch);
+        let added = extensions::listing(self.core, settings)?;
+        let prefix_trust = if added.has_outside_text { Trust::Untrusted } else { Trust::Trusted };
+        let prefix = prompt::prefix(self.conversation.workspace.as_ref(), settings, added, recalls, &self.branch);
         let is_new_prefix = prompt::current_prefix(&self.branch).is_none_or(|(_, current)| *current != prefix);
         let needs_briefing = self.branch.needs_briefing();
         if !(is_new_prefix || needs_briefing || has_shrunk) {
@@ -32,8 +34,8 @@ impl Turn<'_> {
                 (Event::Noted(Note::new(Layer::Learning, "Offered what worked on a like task").telling(&text)), trust)
             });
             let context = needs_briefing.then(|| prompt::context(tx, id, branch, zone)).transpose()?;
-            let [prefix, plan, context] =
-                [is_new_prefix.then_some(Event::Prefix(prefix)), plan, context].map(|it| it.zip(Some(Trust::Trusted)));
+            let prefix = is_new_prefix.then_some((Event::Prefix(prefix), prefix_trust));
+            let [plan, context] = [plan, context].map(|it| it.zip(Some(Trust::Trusted)));
             [prefix, recalled, advice, plan, context]
                 .into_iter()
                 .flatten()

@@ -3,7 +3,7 @@
 
 use std::time::{Duration, Instant};
 
-use reins_models::{Backend, Delta, Message, ModelError, Reply, Request, Stop};
+use reins_models::{Backend, Delta, Image, Message, ModelError, Reply, Request, Stop};
 use reins_store::{Charge, CostBasis};
 
 use crate::Result;
@@ -43,7 +43,10 @@ fn bytes(value: &(impl serde::Serialize + ?Sized)) -> usize {
 
 /// More tokens than the prompt can have. No tokenizer makes more than one of a byte, or of two bytes of a schema.
 fn input_bound(request: &Request, measured: Option<Measured>) -> u32 {
-    let messages = |messages: &[Message]| bytes(messages) + FRAMING_TOKENS;
+    let messages = |messages: &[Message]| {
+        let images = messages.iter().filter(|message| matches!(message, Message::Image(_))).count();
+        bytes(messages) + images * Image::TOKENS as usize + FRAMING_TOKENS
+    };
     let bound = match measured.and_then(|known| Some((known.tokens, request.messages.get(known.messages..)?))) {
         Some((tokens, rest)) => tokens as usize + messages(rest),
         None => {

@@ -5,7 +5,7 @@ use reins_models::{Message, Request, TextKind, estimate_tokens};
 use reins_store::Trust;
 
 use super::{Route, Turn};
-use crate::log::{Compaction, Event, Halt, Logged, Note};
+use crate::log::{Carried, Compaction, Event, Halt, Logged, Note};
 use crate::phrase::shortened;
 use crate::settings::Settings;
 use crate::view::{Layer, TurnEvent};
@@ -176,6 +176,7 @@ fn told(logged: &Logged) -> String {
     match &logged.event {
         Event::User { text } => format!("User: {text}\n"),
         Event::Reply(made) if !made.reply.text.is_empty() => format!("Assistant: {}\n", made.reply.text),
+        Event::Carried(Carried { source: Some(file), .. }) => format!("Attached: {}\n", file.location),
         Event::Step(step) if step.tool != "remember" => format!("Tool: {}\n", step.summary),
         _ => String::new(),
     }

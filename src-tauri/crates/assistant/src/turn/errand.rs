@@ -146,11 +146,15 @@ impl Turn<'_> {
         if !allowed.contains(&vetted.call.name.as_str()) {
             return Err(refused(&format!("only these tools can be used here: {}", allowed.join(", "))));
         }
-        let action =
-            match tools::prepare(&mut Bench::new(self.core, settings, standing, Default::default()), &vetted.call).1 {
-                Prepared::Action(action) => action,
-                Prepared::Answered(outcome) => return Err(Box::new(outcome)),
-            };
+        let action = match tools::prepare(
+            &mut Bench::new(self.core, settings, standing, Default::default(), &self.ticket.token),
+            &vetted.call,
+        )
+        .1
+        {
+            Prepared::Action(action) => action,
+            Prepared::Answered(outcome) => return Err(Box::new(outcome)),
+        };
         let permit = standing.pass_read(&action).ok_or_else(|| {
             refused("that needs the user's approval, which cannot be had here. Only search results and links from pages can be fetched")
         })?;

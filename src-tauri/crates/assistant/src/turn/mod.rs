@@ -5,7 +5,9 @@ mod around;
 mod briefing;
 mod call;
 mod cancels;
+mod carrying;
 mod compact;
+mod consulting;
 mod errand;
 mod grading;
 mod lookup;
@@ -27,7 +29,7 @@ pub use self::cancels::Cancels;
 use self::cancels::Ticket;
 pub use self::result::unstarted;
 pub use self::route::{STAYS_LOCAL, Want};
-pub use self::run::run_file_action;
+pub use self::run::run_undo;
 use crate::action::Action;
 use crate::budget::Payer;
 use crate::core::Core;
@@ -140,6 +142,7 @@ impl<'a> Turn<'a> {
             let mut last = 0;
             for message in &queued {
                 last = writer.append_at(message.time, Event::User { text: message.text.clone() }, Trust::Trusted)?;
+                writer.tx.send_attachments(message.id, last)?;
                 writer.tx.dequeue(message.id)?;
             }
             if confirms && queued.iter().any(|message| gate::reads_as_consequential(&message.text)) {
@@ -188,6 +191,7 @@ impl<'a> Turn<'a> {
         while self.run_staged(&settings).await? && !self.branch.is_withheld() {
             if self.branch.needs_briefing() {
                 self.before_run(&settings).await?;
+                self.carry(&settings).await?;
             }
             self.refresh_prompt(&settings, false)?;
             if self.steer(&settings).await? {
@@ -244,6 +248,7 @@ impl<'a> Turn<'a> {
                 Err(Halt::Failed(problem)) if problem.code == ProblemCode::ContextOverflow => {
                     self.recover_from_overflow(settings, route, problem).await?;
                 }
+                Err(Halt::Failed(problem)) if self.learn_of_blindness(route, &problem)? => {}
                 other => return other,
             }
         }
@@ -253,6 +258,7 @@ impl<'a> Turn<'a> {
         let (model, had_tools) = (route.target.model.clone(), route.takes_tools);
         let (mut request, measured) =
             (prompt::request(&self.branch, &model, had_tools), prompt::measured(&self.branch, &model));
+        self.load_images(route, &mut request)?;
         let (mut partial, mut retries) = (String::new(), Vec::new());
         let on_event = &mut |event| {
             match &event {

@@ -96,7 +96,7 @@ impl Turn<'_> {
             since: plan.began,
             fetched: self.fetched_pages(),
         };
-        self.core.blocking(move |core| check.run(core, &scene)).await
+        self.with_reader(move |reader| check.run(&reader, &scene)).await
     }
 
     /// Starts the steps that are ready and runs their checks. Commands take over the call, one after another.

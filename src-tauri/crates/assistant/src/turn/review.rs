@@ -6,8 +6,9 @@ use reins_store::{ActionState, EventId};
 use super::{Route, Turn};
 use crate::action::Action;
 use crate::files::Change;
+use crate::inbox::{Tidy, Tidying};
 use crate::journal::Journaled;
-use crate::log::{Event, Halt, ModelReply, Note, Review, Step, steps};
+use crate::log::{Carried, Event, Halt, ModelReply, Note, Review, Step, steps};
 use crate::settings::Settings;
 use crate::view::{Layer, SourceKind, StepState, StepStatus, Tier};
 use crate::{Result, tools};
@@ -27,7 +28,7 @@ impl Turn<'_> {
         let items: Vec<String> = lists.flat_map(|step| &step.evidence.findings).map(|it| it.item.clone()).collect();
         doubts.extend(reins_review::review_list(reply, &items));
         let sources: std::collections::HashSet<&str> =
-            steps(turn).flat_map(|step| &step.evidence.sources).map(|source| source.location.as_str()).collect();
+            crate::log::sources(turn).map(|source| source.location.as_str()).collect();
         let receipts = steps(turn).filter(|step| step.status == StepStatus::Done && step.action.is_some()).count();
         let doubts = doubts.into_iter().map(|Doubt { quote, reason, .. }| format!("“{quote}”: {reason}")).collect();
         Ok(Review { sources: sources.len() as u32, receipts: receipts as u32, doubts })
@@ -49,6 +50,11 @@ impl Turn<'_> {
         }
         steps(&self.branch.0[..earlier]).for_each(|step| add(reads(step), false));
         steps(turn).for_each(|step| add(reads(step), true));
+        for event in self.branch.events() {
+            if let Event::Carried(Carried { source: Some(file), .. }) = event {
+                add(vec![(Deed::ReadFile, vec![file.title.clone()])], true);
+            }
+        }
         if let Some(summarized) = self.branch.compaction() {
             let files = summarized.seen.iter().map(|(path, _)| path.display().to_string()).collect();
             add(vec![(Deed::ReadFile, files)], false);
@@ -62,7 +68,7 @@ impl Turn<'_> {
         let open = self.plan.iter().flat_map(|plan| plan.open_steps());
         record.open_steps = open.map(|(number, step)| format!("Step {number}: {}", step.title)).collect();
         let known = |event: &Event| match event {
-            Event::User { text } => Some(text.clone()),
+            Event::User { text } | Event::Carried(Carried { text, .. }) => Some(text.clone()),
             Event::Step(step) if step.status == StepStatus::Done => Some(step.content.clone()),
             Event::Compacted(compaction) => Some(compaction.summary.clone()),
             _ => None,
@@ -108,6 +114,10 @@ fn effects(entry: &Journaled) -> Vec<(Deed, Vec<String>)> {
         Action::Mail(sent) => Some((Deed::SentMail, [&sent.mail.to[..], &sent.mail.cc, &sent.mail.bcc].concat())),
         Action::Command(command) => Some((Deed::RanCommand, vec![command.text.clone()])),
         Action::Check(run) => Some((Deed::RanCommand, vec![run.command.text.clone()])),
+        Action::Inbox(Tidying { tidy: Tidy::Draft(draft), .. }) => Some((Deed::SavedDraft, draft.mail.to.clone())),
+        Action::Inbox(_) => Some((Deed::OrganizedMail, Vec::new())),
+        Action::Mcp(call) => Some((Deed::UsedOtherTool, vec![call.name()])),
+        Action::Operation(operating) => Some((Deed::UsedOtherTool, vec![operating.name()])),
         Action::Schedule(_) => Some((Deed::SetReminder, vec![entry.title()])),
         _ => None,
     };
@@ -119,6 +129,7 @@ fn reads(step: &Step) -> Vec<(Deed, Vec<String>)> {
         let deed = match source.kind {
             SourceKind::File => Deed::ReadFile,
             SourceKind::Page => Deed::ReadPage,
+            SourceKind::Mail => Deed::ReadMail,
             SourceKind::SearchResult => Deed::SearchedWeb,
         };
         (deed, vec![source.location.clone(), source.title.clone()])

@@ -34,6 +34,7 @@ impl Turn<'_> {
             links_followed: this_turn().map(|evidence| evidence.links_followed).sum(),
             research_calls: this_turn().map(|evidence| evidence.spend.calls).sum(),
             is_cautious: self.control(settings)? != Control::Normal,
+            recalls: crate::memory::is_on(settings, &self.conversation),
             plan_stage: self.plan_stage(),
             declined: self.declined()?,
             ..Standing::default()
@@ -55,9 +56,10 @@ impl Turn<'_> {
         calls: Vec<Vetted>,
     ) -> Result<(Standing, Vec<(String, Prepared, Ruled)>)> {
         let (settings, standing) = (settings.clone(), self.standing(settings)?);
-        let seen = self.branch.seen();
+        let (seen, cancel) = (self.branch.seen(), self.ticket.token.clone());
         let preparing = self.core.blocking(move |core| {
-            let (mut bench, paths) = (Bench::new(core, &settings, &standing, seen), core.paths(&standing.workspace));
+            let (mut bench, paths) =
+                (Bench::new(core, &settings, &standing, seen, &cancel), core.paths(&standing.workspace));
             let prepare = |Vetted { call, refusal, is_rewritten }: Vetted| {
                 let (tool, prepared) = match refusal {
                     Some(reason) => (call.name.clone(), Prepared::Answered(Outcome::failed(&call.name, reason))),

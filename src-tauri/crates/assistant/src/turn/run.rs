@@ -3,7 +3,8 @@
 use futures_util::FutureExt;
 use futures_util::future::BoxFuture;
 
-use reins_store::{Charge, CostBasis};
+use reins_mail::Verdict;
+use reins_store::{Charge, CostBasis, StoreError};
 use reins_web::SearchProvider;
 
 use super::Turn;
@@ -20,13 +21,26 @@ use crate::schedule::{Reminder, Scheduling};
 use crate::settings::Settings;
 use crate::shell::Command;
 use crate::view::{StepStatus, TurnEvent};
-use crate::{ProblemCode, Result, visible, visible_line, web};
+use crate::web::Fetch;
+use crate::{Problem, ProblemCode, Result, inbox, visible, visible_line, web};
 
-/// For what the user starts outside a turn.
-pub fn run_file_action(core: &Core, permit: Permit, paths: &Paths) -> Outcome {
+/// For the undo that the user starts outside a turn. It blocks.
+pub fn run_undo(core: &Core, permit: Permit, paths: &Paths) -> Outcome {
     match permit.spend() {
         Action::Files(action) => files::apply(core.disk(), &action, paths),
-        other => Outcome::failed(&other.title(paths), "it is not a change to files"),
+        Action::Inbox(tidying) => {
+            // On a thread of its own, because the caller may be inside a runtime already.
+            let work = || {
+                let runtime =
+                    tokio::runtime::Builder::new_current_thread().enable_all().build().map_err(StoreError::from)?;
+                Ok::<_, Problem>(runtime.block_on(tidying.run(core, &core.settings()?, &Default::default())))
+            };
+            match std::thread::scope(|scope| scope.spawn(work).join()) {
+                Ok(ended) => ended.unwrap_or_else(|problem| Outcome::failed(&tidying.title(), problem)),
+                Err(_) => Outcome::new(StepStatus::Unknown, format!("{}: Reins hit a bug", tidying.title())),
+            }
+        }
+        other => Outcome::failed(&other.title(paths), "it is not an undo"),
     }
 }
 
@@ -60,8 +74,21 @@ impl Turn<'_> {
             // File changes are quick and all-or-nothing, so they are never cancelled midway.
             Action::Files(action) => self.core.blocking(move |core| files::apply(core.disk(), &action, &paths)).await?,
             Action::Command(command) => self.command(command, paths).await?,
-            Action::Mail(outgoing) => self.send_mail(settings.clone(), outgoing).await?,
-            Action::Fetch(fetch) => return Ok(cancel.run_until_cancelled(self.core.browser.fetch(&fetch)).await),
+            Action::Mail(outgoing) => self.send_mail(settings, *outgoing).await?,
+            Action::Inbox(tidying) => tidying.run(self.core, settings, cancel).await,
+            Action::Consult(asked) => {
+                return cancel.run_until_cancelled(self.consult(settings, asked)).await.transpose();
+            }
+            Action::Mcp(call) => call.run(self.core.servers(), cancel).await,
+            Action::Operation(operating) => {
+                let asking = operating.clone();
+                let sent = match self.core.blocking(move |core| asking.credential(core)).await? {
+                    Ok(credential) => cancel.run_until_cancelled(operating.run(credential)).await,
+                    Err(problem) => Some(Outcome::failed(&operating.title(), problem)),
+                };
+                return Ok(sent.or_else(|| operating.writes().then(|| operating.unknown("it was stopped"))));
+            }
+            Action::Fetch(fetch) => return cancel.run_until_cancelled(self.fetch(fetch)).await.transpose(),
             Action::Search { query } => {
                 let keys = settings.clone();
                 let providers = self.core.blocking(move |_| web::search_providers(&keys)).await??;
@@ -155,8 +182,12 @@ impl Turn<'_> {
     }
 
     async fn look(&self, look: Look, paths: Paths) -> Result<Outcome> {
-        let cancel = self.ticket.token.clone();
-        self.core.blocking(move |core| look.take(core.disk(), &paths, &cancel)).await
+        self.with_reader(move |reader| look.take(&reader, &paths)).await
+    }
+
+    async fn fetch(&self, fetch: Fetch) -> Result<Outcome> {
+        let loaded = self.core.browser.load(&fetch).await;
+        self.with_reader(move |reader| fetch.outcome(&reader, loaded)).await
     }
 
     async fn open_folder(&self, folder: std::path::PathBuf, then: Option<Look>, paths: Paths) -> Result<Outcome> {
@@ -187,13 +218,26 @@ impl Turn<'_> {
         tokio::join!(running, relaying).0?
     }
 
-    async fn send_mail(&self, settings: Settings, outgoing: Outgoing) -> Result<Outcome> {
-        let packing = outgoing.clone();
-        Ok(match self.core.blocking(move |core| packing.pack(core.disk(), &settings)).await? {
-            Ok((route, attachments)) => outgoing.receipt(
-                reins_mail::send(&route, &outgoing.mail, &attachments, &outgoing.id, &self.ticket.token).await,
-            ),
-            Err(outcome) => *outcome,
+    async fn send_mail(&self, settings: &Settings, outgoing: Outgoing) -> Result<Outcome> {
+        let (packing, keys, cancel) = (outgoing.clone(), settings.clone(), &self.ticket.token);
+        let (route, attachments) = match self.core.blocking(move |core| packing.pack(core.disk(), &keys)).await? {
+            Ok(packed) => packed,
+            Err(outcome) => return Ok(*outcome),
+        };
+        let letter = outgoing.letter(&attachments);
+        let outcome = outgoing.receipt(reins_mail::send_letter(&route, letter, cancel).await);
+        if outcome.status != StepStatus::Done || outgoing.mailbox != Some(inbox::label(settings)) {
+            return Ok(outcome);
+        }
+        let verdict = match inbox::open(settings, cancel).await {
+            Ok(mut mailbox) => mailbox.file_sent(&route, letter).await.verdict,
+            Err(error) => Verdict::Failed { reason: error.to_string() },
+        };
+        Ok(match verdict {
+            Verdict::Done => outcome,
+            Verdict::Failed { reason } | Verdict::Unknown { reason } => {
+                Outcome { summary: format!("{}. It may be missing from Sent: {reason}", outcome.summary), ..outcome }
+            }
         })
     }
 }

@@ -24,7 +24,7 @@ pub struct ActionView {
     pub id: String,
     pub conversation: String,
     /// `write`, `move`, `delete`, `undo`, `read`, `folder`, `shell`, `email`, `search`, `fetch`, `batch`, `request`,
-    /// `cloud`, `reminder`, `job`, `plan`, `check` or `delegate`.
+    /// `cloud`, `reminder`, `job`, `plan`, `check`, `delegate`, `inbox`, `draft`, `mcp` or `operation`.
     pub kind: String,
     pub state: ActionState,
     pub risk: Risk,
@@ -35,7 +35,7 @@ pub struct ActionView {
     pub receipt: Option<String>,
     /// The files that it really changed, up to 2,000.
     pub changed: Vec<FileRow>,
-    /// Whether its file changes can be reverted now.
+    /// Whether its changes to files or the mailbox can be reverted now.
     pub undoable: bool,
     /// For an undone action, the undo to revert in order to bring it back.
     pub undone_by: Option<String>,

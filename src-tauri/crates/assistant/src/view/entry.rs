@@ -35,6 +35,7 @@ pub struct UserEntry {
     pub time: String,
     /// `None` once erased.
     pub text: Option<String>,
+    pub attachments: Vec<super::AttachmentView>,
 }
 
 /// One model call. Its text is empty when it only called tools.
@@ -149,6 +150,7 @@ pub struct Source {
 pub enum SourceKind {
     File,
     Page,
+    Mail,
     /// Only its snippet in a list of search results was seen.
     SearchResult,
 }

@@ -3,6 +3,7 @@
 mod action;
 mod conversation;
 mod entry;
+mod extension;
 mod memory;
 mod plan;
 mod search;
@@ -15,6 +16,7 @@ mod why;
 pub use action::*;
 pub use conversation::*;
 pub use entry::*;
+pub use extension::*;
 pub use memory::*;
 pub use plan::*;
 pub use search::*;

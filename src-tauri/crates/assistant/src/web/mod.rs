@@ -5,7 +5,7 @@ mod research;
 use std::collections::VecDeque;
 use std::sync::{Arc, Mutex, PoisonError};
 
-use reins_store::Trust;
+use reins_documents::Document;
 use reins_web::{Hit, Page, SearchBackend, SearchProvider, Web, WebError};
 use serde::{Deserialize, Serialize};
 use url::Url;
@@ -13,9 +13,9 @@ use url::Url;
 pub use self::research::{Research, Researcher};
 use crate::Result;
 use crate::action::Outcome;
+use crate::documents::{Reader, Shown, Wanted};
 use crate::gate::{Basis, site, url_mark};
 use crate::hypothesis::Cause;
-use crate::paging::{Position, page};
 use crate::phrase::{counted, shortened};
 use crate::settings::{Settings, fields, search_requirement};
 use crate::view::{Source, SourceKind};
@@ -33,7 +33,7 @@ pub struct Browser {
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Fetch {
     pub url: Url,
-    pub page: usize,
+    pub wanted: Wanted,
     pub basis: Basis,
     /// Hosts that may be reached although they are private.
     pub private_hosts: Vec<String>,
@@ -42,6 +42,38 @@ pub struct Fetch {
 impl Fetch {
     pub fn title(&self) -> String {
         format!("Read {}", shortened(self.url.as_str(), 100))
+    }
+
+    /// Waits for the worker, if what came is a document.
+    pub fn outcome(&self, reader: &Reader, loaded: Result<Arc<Page>, String>) -> Outcome {
+        let shown = loaded.and_then(|page| {
+            let document = match &page.file {
+                Some(bytes) => Document::new(bytes, page.url.path()),
+                None => Document {
+                    bytes: page.markdown.as_bytes(),
+                    name: "",
+                    media_type: Some("text/markdown; charset=utf-8"),
+                },
+            };
+            Ok((reader.show(document, &self.wanted)?, page.clone()))
+        });
+        let mut outcome = match shown {
+            Err(reason) => failed(&self.title(), reason),
+            Ok((shown, page)) => {
+                let title = page.title.clone().unwrap_or_else(|| site(&page.url));
+                let mut outcome =
+                    Shown { text: format!("{title}\n{}\n\n{}", page.url, shown.text), ..shown }.outcome(self.title());
+                outcome.evidence.sources.push(Source { kind: SourceKind::Page, title, location: page.url.to_string() });
+                // A site can echo a steered request back as a link, so only other pages' links count as the page's own.
+                if !matches!(self.basis, Basis::Steerable | Basis::Kept) {
+                    outcome.evidence.links = page.links.iter().take(MAX_LOGGED_LINKS).map(url_mark).collect();
+                }
+                outcome
+            }
+        };
+        outcome.evidence.requested = vec![url_mark(&self.url)];
+        outcome.evidence.links_followed = matches!(self.basis, Basis::Link { .. }).into();
+        outcome
     }
 }
 
@@ -81,7 +113,7 @@ pub fn search_providers(settings: &Settings) -> Result<Vec<SearchProvider>> {
 
 /// Errors can quote what a server chose.
 fn failed(title: &str, reason: impl std::fmt::Display) -> Outcome {
-    Outcome { trust: Trust::Untrusted, ..Outcome::failed(title, reason) }
+    Outcome::failed(title, reason).quoting_outside_text()
 }
 
 impl Browser {
@@ -90,7 +122,7 @@ impl Browser {
         recent.iter().find(|(kept, _)| kept == url).map(|(_, page)| page.clone())
     }
 
-    async fn load(&self, fetch: &Fetch) -> Result<Arc<Page>, String> {
+    pub async fn load(&self, fetch: &Fetch) -> Result<Arc<Page>, String> {
         if fetch.basis == Basis::Kept {
             return self.kept(&fetch.url).ok_or_else(|| "the page is no longer at hand; fetch it again".to_owned());
         }
@@ -104,29 +136,12 @@ impl Browser {
         Ok(page)
     }
 
-    pub async fn fetch(&self, fetch: &Fetch) -> Outcome {
-        let read =
-            self.load(fetch).await.and_then(|loaded| Ok((page(&loaded.markdown, Position::Page(fetch.page))?, loaded)));
-        let mut outcome = match read {
-            Err(reason) => failed(&fetch.title(), reason),
-            Ok((text, loaded)) => {
-                let title = loaded.title.clone().unwrap_or_else(|| site(&loaded.url));
-                let mut outcome = Outcome::outside_text(fetch.title(), format!("{title}\n{}\n\n{text}", loaded.url));
-                outcome.evidence.sources.push(Source {
-                    kind: SourceKind::Page,
-                    title,
-                    location: loaded.url.to_string(),
-                });
-                // A site can echo a steered request back as a link, so only other pages' links count as the page's own.
-                if !matches!(fetch.basis, Basis::Steerable | Basis::Kept) {
-                    outcome.evidence.links = loaded.links.iter().take(MAX_LOGGED_LINKS).map(url_mark).collect();
-                }
-                outcome
-            }
-        };
-        outcome.evidence.requested = vec![url_mark(&fetch.url)];
-        outcome.evidence.links_followed = matches!(fetch.basis, Basis::Link { .. }).into();
-        outcome
+    /// An error names neither the address nor a redirect's, since the address may be a password.
+    pub async fn subscription(&self, address: &str, private_hosts: &[String]) -> Result<Vec<u8>, String> {
+        let url = reins_web::web_url(&address.replacen("webcal:", "https:", 1))
+            .ok_or("its address is not an http or https URL")?;
+        let page = self.web.fetch(&url, private_hosts).await.map_err(|error| error.to_string())?;
+        Ok(page.file.unwrap_or_else(|| page.markdown.into_bytes()))
     }
 
     /// Also says which provider answered.

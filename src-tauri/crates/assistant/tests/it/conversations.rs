@@ -149,7 +149,7 @@ async fn a_long_turn_pauses_and_a_long_conversation_comes_in_pages() {
     assert_eq!(rig.assistant.retry(&rig.chat, &quiet).await.unwrap().status, TurnStatus::Ok);
     let last = rig.assistant.view(&rig.chat, None).unwrap();
     let first = rig.assistant.view(&rig.chat, last.earlier).unwrap();
-    assert_eq!((first.earlier, first.entries.len() + last.entries.len()), (None, 1 + 40 * 4 + 1));
+    assert_eq!((first.earlier, first.entries.len() + last.entries.len()), (None, 1 + 40 * 4 + 2));
 
     // The first count notes a tally, which the second starts from.
     assert_eq!(rig.assistant.status(Some(&rig.chat)).unwrap().messages, 2);

@@ -41,6 +41,7 @@ pub fn sources(session: &Session) -> Result<Exit> {
         let kind = match source.kind {
             SourceKind::File => "file",
             SourceKind::Page => "page",
+            SourceKind::Mail => "mail",
             SourceKind::SearchResult => "snippet",
         };
         let title = if source.title == source.location { "" } else { &source.title };

@@ -42,6 +42,7 @@ pub fn transcript(request: &Request, messages: &[Message], has_system_role: bool
             }
             // Written with the calls that they answer.
             Message::ToolResults(_) => {}
+            Message::Image(_) => turns.say("user", "[An image]"),
         }
     }
     turns.0.into()

@@ -20,7 +20,7 @@ pub(super) fn line(request: &Request) -> String {
     let mut records = Vec::new();
     for turn in turns(Backend::ClaudeCli, request) {
         match turn {
-            Turn::User { results, texts } => {
+            Turn::User { results, texts, .. } => {
                 let results = results.iter().map(|r| json!({ "role": "tool", "call": r.id, "content": r.marked() }));
                 records.extend(results.chain(user_message(&texts)));
             }

@@ -34,7 +34,7 @@ pub(crate) fn body(backend: Backend, request: &Request) -> Value {
 
 fn message(turn: &Turn<'_>) -> Value {
     let (role, content): (&str, Value) = match turn {
-        Turn::User { results, texts } => {
+        Turn::User { results, texts, images } => {
             let results = results.iter().map(|result| {
                 let mut block = json!({ "type": "tool_result", "tool_use_id": result.id, "content": result.content });
                 if result.is_error {
@@ -42,7 +42,10 @@ fn message(turn: &Turn<'_>) -> Value {
                 }
                 block
             });
-            ("user", results.chain(texts.iter().filter_map(|words| text_block(words))).collect())
+            let images = images.iter().map(|image| {
+                json!({ "type": "image", "source": { "type": "base64", "media_type": image.media_type, "data": image.base64 } })
+            });
+            ("user", results.chain(images).chain(texts.iter().filter_map(|words| text_block(words))).collect())
         }
         Turn::Assistant { text: _, calls, native: Some(blocks) } => {
             // The order is the provider's; the calls are ours, so that each still has its result.

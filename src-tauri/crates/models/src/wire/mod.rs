@@ -72,7 +72,9 @@ fn role_messages(
     }
     for turn in turns(backend, request) {
         match turn {
-            Turn::User { results, texts } => messages.extend(results.iter().map(result).chain(user_message(&texts))),
+            Turn::User { results, texts, images } => {
+                messages.extend(results.iter().map(result).chain(user_message_with(backend, &texts, &images)))
+            }
             Turn::Assistant { text, calls, native } => messages.push(assistant(text, &calls, native)),
         }
     }
@@ -82,6 +84,24 @@ fn role_messages(
 /// Neighbours become one message, because many chat templates insist that roles alternate.
 pub(crate) fn user_message(texts: &[&str]) -> Option<Value> {
     (!texts.is_empty()).then(|| json!({ "role": "user", "content": texts.join("\n\n") }))
+}
+
+fn user_message_with(backend: Backend, texts: &[&str], images: &[&crate::Image]) -> Option<Value> {
+    if images.is_empty() {
+        return user_message(texts);
+    }
+    let text = if texts.is_empty() { "The image:".to_owned() } else { texts.join("\n\n") };
+    let parts = |kind: &str, image: fn(String) -> Value| {
+        let images = images.iter().map(|it| image(it.data_url()));
+        json!({ "role": "user", "content": images.chain([json!({ "type": kind, "text": text })]).collect::<Value>() })
+    };
+    Some(match backend {
+        Backend::Ollama => {
+            json!({ "role": "user", "content": text, "images": images.iter().map(|it| &*it.base64).collect::<Value>() })
+        }
+        Backend::Openai => parts("input_text", |url| json!({ "type": "input_image", "image_url": url })),
+        _ => parts("text", |url| json!({ "type": "image_url", "image_url": { "url": url } })),
+    })
 }
 
 /// A tool as Chat Completions and Ollama describe it.

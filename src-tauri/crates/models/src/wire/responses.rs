@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::{Decoder, Flow, items, text, tokens, user_message, version};
+use super::{Decoder, Flow, items, text, tokens, user_message_with, version};
 use crate::draft::Draft;
 use crate::failure::Failure;
 use crate::history::{Call, Turn, turns};
@@ -36,11 +36,11 @@ pub(crate) fn body(request: &Request) -> Value {
     let mut input = Vec::new();
     for turn in turns(Backend::Openai, request) {
         match turn {
-            Turn::User { results, texts } => {
+            Turn::User { results, texts, images } => {
                 let results = results.iter().map(
                     |answer| json!({ "type": "function_call_output", "call_id": answer.id, "output": answer.marked() }),
                 );
-                input.extend(results.chain(user_message(&texts)));
+                input.extend(results.chain(user_message_with(Backend::Openai, &texts, &images)));
             }
             Turn::Assistant { text, calls, native } => {
                 let mut calls = calls.iter();

@@ -53,6 +53,7 @@ impl Confinement {
             workspace,
             confinement: self,
             allowed_hosts: Vec::new(),
+            readable: Vec::new(),
             timeout: Duration::from_secs(20),
             path_variable: "/usr/bin:/bin:/run/current-system/sw/bin".to_owned(),
             lang: None,

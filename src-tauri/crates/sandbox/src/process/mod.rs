@@ -40,6 +40,8 @@ pub struct ShellCommand {
     pub confinement: Confinement,
     /// Has no effect unless [`Confinement::can_proxy`].
     pub allowed_hosts: Vec<String>,
+    /// Further folders that it may read, by canonical path.
+    pub readable: Vec<PathBuf>,
     pub timeout: Duration,
     pub path_variable: String,
     pub lang: Option<String>,

@@ -52,7 +52,7 @@ pub(super) fn read(url: Url, html: &str, is_abandoned: IsAbandoned) -> Result<Pa
         let is_small = weight <= MAX_ARTICLE_WEIGHT && document.tree.len() <= MAX_ARTICLE_NODES;
         is_small.then(|| article(&document, prose_chars(&content))).flatten().unwrap_or_else(|| to_markdown(&content))
     };
-    Ok(Page { url, title: title.filter(|title| !title.is_empty()), markdown, links })
+    Ok(Page { file: None, url, title: title.filter(|title| !title.is_empty()), markdown, links })
 }
 
 fn resolve_links(document: &Document, url: &Url) -> Vec<Url> {

@@ -77,5 +77,5 @@ pub(super) fn read_markdown(url: Url, text: &str) -> Page {
         }
     }
     markdown.push_str(&text[copied..]);
-    Page { url, title: None, markdown, links: links.found }
+    Page { file: None, url, title: None, markdown, links: links.found }
 }

@@ -28,6 +28,8 @@ pub struct Page {
     pub markdown: String,
     /// What the HTML or Markdown links to, menus included: each once, without credentials or fragment.
     pub links: Vec<Url>,
+    /// In place of `markdown`, for a document or an image.
+    pub file: Option<Vec<u8>>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -35,6 +37,7 @@ enum Kind {
     Html,
     Markdown,
     Text,
+    File,
 }
 
 pub(crate) struct Format {
@@ -52,6 +55,7 @@ impl Format {
             "text/markdown" | "text/x-markdown" => Kind::Markdown,
             "application/json" => Kind::Text,
             _ if mime.type_() == mime::TEXT || mime.suffix() == Some(mime::JSON) => Kind::Text,
+            _ if [mime::APPLICATION, mime::IMAGE].contains(&mime.type_()) => Kind::File,
             _ => return Err(unsupported()),
         };
         let charset = mime.get_param(mime::CHARSET).and_then(|label| Encoding::for_label(label.as_str().as_bytes()));
@@ -60,6 +64,9 @@ impl Format {
 }
 
 pub(crate) fn read(url: Url, format: &Format, bytes: &[u8], is_abandoned: IsAbandoned) -> Result<Page, WebError> {
+    if format.kind == Kind::File {
+        return Ok(Page { url, title: None, markdown: String::new(), links: Vec::new(), file: Some(bytes.to_vec()) });
+    }
     let declared = format.charset.or_else(|| (format.kind == Kind::Html).then(|| tree::meta_charset(bytes))?);
     let (text, ..) = declared.unwrap_or_else(|| guess_charset(bytes)).decode(bytes);
     if text.chars().take(1024).any(|c| c == '\0') {
@@ -68,7 +75,9 @@ pub(crate) fn read(url: Url, format: &Format, bytes: &[u8], is_abandoned: IsAban
     let mut page = match format.kind {
         Kind::Html => html::read(url, &text, is_abandoned)?,
         Kind::Markdown => links::read_markdown(url, &text),
-        Kind::Text => Page { url, title: None, markdown: text.into_owned(), links: Vec::new() },
+        Kind::Text | Kind::File => {
+            Page { url, title: None, markdown: text.into_owned(), links: Vec::new(), file: None }
+        }
     };
     page.markdown.retain(|c| !c.is_control() || matches!(c, '\n' | '\t'));
     if page.markdown.trim().is_empty() {

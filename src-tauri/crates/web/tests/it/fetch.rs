@@ -70,12 +70,12 @@ fn plain_http_uses_no_proxy_and_needs_no_certificates() {
 #[tokio::test]
 async fn failures_name_their_cause() {
     let site = Site::start();
-    site.respond("/pdf", 200, "application/pdf", "%PDF").respond("/binary", 200, "text/plain", b"PK\x03\x04\0\0");
+    site.respond("/video", 200, "video/mp4", "ftyp").respond("/binary", 200, "text/plain", b"PK\x03\x04\0\0");
     site.respond("/forbidden", 403, "text/html", "<p>Members only</p>").raw("/garbage", "SSH-2.0\r\n\r\n");
     for (path, words) in [
         ("/missing", "127.0.0.1 answered with HTTP 404 Not Found"),
         ("/forbidden", "HTTP 403"),
-        ("/pdf", "cannot read this type of content (application/pdf)"),
+        ("/video", "cannot read this type of content (video/mp4)"),
         ("/binary", "cannot read this type of content (binary data)"),
         ("/garbage", "could not reach 127.0.0.1: invalid HTTP"),
     ] {

@@ -85,7 +85,8 @@ impl View {
 
         let hidden = protected.iter().filter(|it| it.protection == Protection::Hidden).map(|it| it.path.as_path());
         let unseen: Vec<&Path> = hidden.chain([policy.home()]).filter(|path| path.parent().is_some()).collect();
-        let system = SYSTEM_FOLDERS.iter().flat_map(|folder| carve(PathBuf::from(folder), &unseen)).collect();
+        let readable = SYSTEM_FOLDERS.iter().map(PathBuf::from).chain(command.readable.iter().cloned());
+        let system = readable.flat_map(|folder| carve(folder, &unseen)).collect();
         Self { workspace, system, protected }
     }
 }

@@ -63,6 +63,7 @@ impl Machine {
             workspace: self.work.clone(),
             confinement: self.confinement,
             allowed_hosts: Vec::new(),
+            readable: Vec::new(),
             timeout: Duration::from_secs(60),
             path_variable: "/usr/bin:/bin".to_owned(),
             lang: Some("C.UTF-8".to_owned()),
