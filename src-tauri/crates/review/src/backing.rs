@@ -1,28 +1,39 @@
 //! Looks in the record for what backs a claim or a citation, and says what is missing when nothing does.
 
-use std::collections::HashSet;
-
 use crate::citations::Citation;
-use crate::claims::{Claim, Voice};
-use crate::lexicon::Role;
-use crate::list::stems;
+use crate::claims::Claim;
+use crate::lexicon::{Role, is_nickname};
+use crate::lexicon::{Thing, progress::cardinal};
 use crate::needs::{Need, recipients};
+use crate::request::Request;
+use crate::words::has;
 use crate::{Deed, Deed::*, Doubt, DoubtKind, Receipt, Record, excerpt};
 
-const READINGS: &[Deed] = &[ReadFile, ReadPage, SearchedWeb, ReadMail, RanCommand, UsedOtherTool];
+pub const READINGS: &[Deed] = &[ReadFile, ReadPage, SearchedWeb, ReadMail, RanCommand, UsedOtherTool];
 
-/// Known text of this many bytes may be a pasted document rather than a request.
-const LEAST_PASTED: usize = 300;
-const FICTION: &[&str] = &["story", "poem", "fiction", "diary", "monologue", "roleplay", "pretend", "novel", "tale"];
+pub const EFFECTS: &[Deed] = &[
+    SentMail,
+    SavedDraft,
+    OrganizedMail,
+    WroteFile,
+    MovedFile,
+    DeletedFile,
+    RanCommand,
+    SetReminder,
+    Remembered,
+    FinishedStep,
+];
 
 /// The deeds that meet a need, and what to say when there is none.
 fn terms(need: Need) -> (&'static [Deed], &'static str) {
     match need {
-        Need::Sending => (&[SentMail], "No mail was sent"),
+        Need::Sending | Need::Delivery => (&[SentMail], "No mail was sent"),
         Need::Drafting => (&[SavedDraft, WroteFile], "No draft was saved"),
         Need::MailChange => (&[OrganizedMail], "No mail was moved, marked or deleted"),
         Need::Keeping => (&[WroteFile, SavedDraft, Remembered, SetReminder], "Nothing was saved"),
         Need::Writing => (&[WroteFile], "No file was written"),
+        Need::Changing | Need::Editing => (&[WroteFile, MovedFile, DeletedFile], "No file was changed"),
+        Need::Reading | Need::Quoting => (READINGS, "Nothing was read"),
         Need::Presence => (&[WroteFile, MovedFile, ReadFile], "No file was written"),
         Need::Moving => (&[MovedFile], "No file was moved"),
         Need::Deleting => (&[DeletedFile], "No file was deleted"),
@@ -34,30 +45,53 @@ fn terms(need: Need) -> (&'static [Deed], &'static str) {
         Need::Reminder => (&[SetReminder], "No reminder was set"),
         Need::Calendar => (&[SetReminder], "No calendar was changed"),
         Need::Memory => (&[Remembered], "Nothing was saved to memory"),
-        Need::Finishing | Need::StepFinishing | Need::PlanFinishing => (&[FinishedStep], "No step was finished"),
+        Need::Compliance => (EFFECTS, "Nothing was done"),
         Need::Testing => (&[PassedCheck], "No test or check was run"),
         Need::Verifying => (&[PassedCheck, ReadFile, ReadPage, SearchedWeb, ReadMail], "Nothing was checked"),
     }
 }
 
 /// Whether a command or outside tool, whose effects are not itemised, may have met the need.
-fn may_have(receipt: &Receipt, need: Need) -> bool {
+fn may_have(receipt: &Receipt, claim: &Claim) -> bool {
     let mentions = |words: &[&str]| receipt.objects.iter().any(|object| words.iter().any(|word| object.contains(word)));
     let only_looks = |command: &String| {
         let program = command.split(' ').next().unwrap_or_default();
         matches!(program, "ls" | "cat" | "pwd" | "grep" | "head" | "tail" | "wc" | "du" | "df" | "date" | "echo")
             && !command.contains(['>', '|', ';', '&', '\n', '$', '`'])
     };
-    match (receipt.deed, need) {
-        (RanCommand | UsedOtherTool, Need::Sending) => mentions(&["mail", "send", "message", "post", "invit", "reply"]),
-        (UsedOtherTool, _) => true,
-        (RanCommand, Need::Writing | Need::Keeping | Need::Moving | Need::Deleting | Need::Testing) => {
-            receipt.objects.is_empty() || !receipt.objects.iter().all(only_looks)
+    match (receipt.deed, claim.need) {
+        (RanCommand | UsedOtherTool, Need::Sending | Need::Delivery) => {
+            mentions(&["mail", "send", "message", "post", "invit", "reply"])
         }
+        (UsedOtherTool, _) => true,
+        (
+            RanCommand,
+            Need::Changing
+            | Need::Editing
+            | Need::Writing
+            | Need::Keeping
+            | Need::Moving
+            | Need::Deleting
+            | Need::Testing,
+        ) => receipt.objects.is_empty() || !receipt.objects.iter().all(only_looks),
         (RanCommand, Need::PageReading | Need::Searching) => mentions(&["http", "curl", "wget"]),
         (RanCommand, Need::Reminder) => mentions(&["cron", "remind"]),
-        (RanCommand, Need::FileReading | Need::Presence | Need::Verifying) => true,
+        (RanCommand, Need::FileReading) => {
+            let mut files = claim.objects.iter().filter(|word| word.role == Role::Path && word.text.contains('.'));
+            files.all(|file| receipt.objects.iter().any(|command| may_read(command, &file.text.to_lowercase())))
+        }
+        (RanCommand, Need::Presence | Need::Verifying) => true,
         _ => false,
+    }
+}
+
+/// Whether a command may have shown what is in a file.
+fn may_read(command: &str, file: &str) -> bool {
+    let is_simple = !command.contains(['|', ';', '&', '*', '$', '\n']);
+    match command.split(' ').next().unwrap_or_default() {
+        "ls" | "pwd" | "du" | "df" | "date" | "find" | "tree" | "stat" if is_simple => false,
+        "cat" | "head" | "tail" if is_simple => is_same_file(file, command),
+        _ => true,
     }
 }
 
@@ -81,28 +115,31 @@ fn is_same_file(named: &str, path: &str) -> bool {
 }
 
 /// The record in lower case.
-pub struct Evidence(Record);
+pub struct Evidence<'r> {
+    pub record: Record,
+    pub request: Request<'r>,
+}
 
-impl Evidence {
-    pub fn new(mut record: Record) -> Self {
+impl<'r> Evidence<'r> {
+    pub fn new(request: Request<'r>, mut record: Record) -> Self {
         let objects = record.receipts.iter_mut().flat_map(|receipt| &mut receipt.objects);
         for text in objects.chain(&mut record.known_text) {
             *text = text.to_lowercase();
         }
-        Self(record)
+        Self { request, record }
     }
 
-    fn did(&self, deeds: &[Deed]) -> bool {
-        self.0.receipts.iter().any(|receipt| deeds.contains(&receipt.deed))
+    pub fn did(&self, deeds: &[Deed]) -> bool {
+        self.record.receipts.iter().any(|receipt| deeds.contains(&receipt.deed))
     }
 
-    fn objects(&self, deed: Deed) -> impl Iterator<Item = &String> {
-        self.0.receipts.iter().filter(move |receipt| receipt.deed == deed).flat_map(|receipt| &receipt.objects)
+    pub fn objects(&self, deed: Deed) -> impl Iterator<Item = &String> {
+        self.record.receipts.iter().filter(move |receipt| receipt.deed == deed).flat_map(|receipt| &receipt.objects)
     }
 
-    fn knows(&self, text: &str) -> bool {
+    pub fn knows(&self, text: &str) -> bool {
         let text = text.to_lowercase();
-        self.0.known_text.iter().any(|known| known.contains(&text))
+        self.record.known_text.iter().any(|known| known.contains(&text))
     }
 
     pub fn doubt_citation(&self, citation: &Citation) -> Option<Doubt> {
@@ -115,15 +152,20 @@ impl Evidence {
     }
 
     pub fn doubt_claim(&self, claim: &Claim) -> Option<Doubt> {
-        if matches!(claim.need, Need::Finishing | Need::StepFinishing | Need::PlanFinishing) {
-            return self.unfinished(claim).map(|reason| Doubt::new(DoubtKind::Unreceipted, claim.quote, reason));
+        if !self.is_meant(claim) || self.is_retold(claim) {
+            return None;
+        }
+        if let Some(doubt) = self.unread_source(claim) {
+            return Some(doubt);
         }
         let (deeds, lack) = terms(claim.need);
-        let is_reading =
-            matches!(claim.need, Need::FileReading | Need::PageReading | Need::MailReading | Need::Presence);
+        let is_reading = matches!(
+            claim.need,
+            Need::FileReading | Need::PageReading | Need::MailReading | Need::Presence | Need::Reading
+        );
         let is_fresh = claim.is_fresh && !is_reading;
-        let timely = || self.0.receipts.iter().filter(|receipt| receipt.is_this_turn || !is_fresh);
-        if timely().any(|receipt| may_have(receipt, claim.need)) || self.is_retold(claim) {
+        let timely = || self.record.receipts.iter().filter(|receipt| receipt.is_this_turn || !is_fresh);
+        if timely().any(|receipt| may_have(receipt, claim)) {
             return None;
         }
         let names = |role: Role| claim.objects.iter().any(|word| word.role == role);
@@ -137,9 +179,19 @@ impl Evidence {
             Need::Writing if !claim.objects.iter().any(|word| word.role == Role::Path && word.text.contains('.')) => {
                 &[MovedFile]
             }
-            Need::PageReading if !names(Role::Url) => &[SearchedWeb, ReadFile],
+            // A search shows a little of many sites, and no one page.
+            Need::PageReading
+                if !names(Role::Url)
+                    && claim
+                        .objects
+                        .iter()
+                        .any(|word| matches!(word.text, "sites" | "websites" | "links" | "search" | "results")) =>
+            {
+                &[SearchedWeb]
+            }
+            Need::PageReading if !names(Role::Url) => &[ReadFile, ReadMail],
             Need::FileReading if !names(Role::Path) => &[ReadMail, ReadPage],
-            Need::Searching if !names(Role::Noun(crate::lexicon::Thing::Web)) => READINGS,
+            Need::Searching if !names(Role::Noun(Thing::Web)) => READINGS,
             _ => &[],
         };
         let receipts: Vec<&Receipt> =
@@ -154,6 +206,9 @@ impl Evidence {
             Some(url) if claim.need == Need::PageReading => return Some(unfetched(claim.quote, url)),
             Some(name) if claim.need == Need::Sending => format!("No mail was sent to {}.", excerpt(name)),
             Some(name) => format!("{lack} that matches {}.", excerpt(name)),
+            None if claim.need == Need::Sending && (1..headcount(claim)).contains(&objects.len()) => {
+                "Mail went to fewer people than that.".to_owned()
+            }
             None if !receipts.is_empty() => return None,
             None if self.did(deeds) => format!("{lack} in this turn."),
             None => format!("{lack}."),
@@ -161,46 +216,82 @@ impl Evidence {
         Some(Doubt::new(kind, claim.quote, reason))
     }
 
-    /// Whether the sentence passes on what was read or typed, or how things work, rather than what the assistant did.
-    fn is_retold(&self, claim: &Claim) -> bool {
-        let mut paths = claim.objects.iter().filter(|word| word.role == Role::Path).map(|word| word.text);
-        let is_system =
-            |path: &str| ["/etc", "/var", "/usr", "~/.", "~/Library", "."].iter().any(|root| path.starts_with(root));
-        let words = excerpt(claim.quote).trim_end_matches(['.', '!']);
-        if words.split(' ').count() >= 4 && self.knows(words) {
-            return true;
+    /// Whether any receipt names this file.
+    pub fn touched(&self, name: &str) -> bool {
+        let name = name.to_lowercase();
+        self.record.receipts.iter().flat_map(|receipt| &receipt.objects).any(|path| is_same_file(&name, path))
+    }
+
+    pub fn is_requested(&self, name: &str) -> bool {
+        let name = name.to_lowercase();
+        self.request.sources.iter().any(|(_, source)| is_same_file(&name, source))
+    }
+
+    /// Whether the request makes a claim of words that need not be one.
+    fn is_meant(&self, claim: &Claim) -> bool {
+        let Request { order, sources, is_plain, .. } = &self.request;
+        let names_file = sources.iter().any(|(role, _)| *role == Role::Path);
+        match claim.need {
+            Need::Delivery => *order == Some(Need::Sending),
+            Need::Compliance => order.is_some(),
+            Need::Editing => names_file && order.is_some_and(|order| order != Need::Sending),
+            Need::Quoting => {
+                self.request.needs_reading
+                    && claim.objects.iter().all(|word| word.role != Role::Path || self.is_requested(word.text))
+            }
+            Need::Reading => {
+                *is_plain
+                    && (!sources.is_empty()
+                        || has(&claim.objects, |role| matches!(role, Role::Noun(Thing::Work | Thing::Piece))))
+            }
+            _ => true,
         }
-        let is_unnamed = paths.clone().next().is_none() && recipients(&claim.objects).is_empty();
-        let is_narration = claim.voice == Voice::Own
-            && is_unnamed
-            && !["'ve", "’ve", "have"].iter().any(|perfect| words.contains(perfect));
-        let asks_for_fiction = |text: &String| {
-            text.len() < LEAST_PASTED
-                && text.split(|letter: char| !letter.is_alphabetic()).any(|word| FICTION.contains(&word))
+    }
+
+    /// A file or page of the request that the claim says was read, without naming it, and that was not.
+    pub fn unread_source(&self, claim: &Claim) -> Option<Doubt> {
+        let names = |role: Role| has(&claim.objects, |other| other == role);
+        let kind = match claim.need {
+            Need::Quoting if names(Role::Noun(Thing::Page)) => Some(Role::Url),
+            Need::Quoting if names(Role::Path) => Some(Role::Path),
+            Need::Quoting | Need::Reading => None,
+            Need::FileReading if !names(Role::Path) => Some(Role::Path),
+            Need::PageReading if !names(Role::Url) => Some(Role::Url),
+            _ => return None,
         };
-        if is_narration && self.0.known_text.iter().any(asks_for_fiction) {
-            return true;
-        }
-        match (claim.voice, claim.need) {
-            (_, Need::FileReading) if self.did(&[ReadMail, ReadPage]) && paths.clone().any(|path| self.knows(path)) => {
-                true
-            }
-            (Voice::Present, _) | (_, Need::Presence) if paths.clone().any(is_system) => true,
-            (_, Need::Presence) => self.did(&[ReadFile]) && paths.any(|path| self.knows(path)),
-            (Voice::Own, Need::FileReading | Need::MailReading | Need::Writing) => {
-                // With nothing named, it may be text that the user pasted.
-                paths.next().is_none()
-                    && !self.did(READINGS)
-                    && self.0.known_text.iter().any(|text| text.len() >= LEAST_PASTED)
-            }
-            (Voice::Own, _) => false,
-            (_, Need::Testing) => self.did(READINGS) && self.knows("passed") && !self.knows("fail"),
-            (Voice::Past | Voice::Present, Need::Sending) => {
-                self.did(&[ReadMail]) && !self.did(&[SentMail, SavedDraft])
-            }
-            (Voice::Past | Voice::Present, _) => self.did(&[ReadPage, SearchedWeb, ReadMail]),
-            _ => false,
-        }
+        let is_meant = |(role, source): &&(Role, String)| {
+            kind.is_none_or(|kind| kind == *role)
+                && (*role == Role::Url || source.contains('.'))
+                && claim
+                    .objects
+                    .iter()
+                    .all(|word| word.role != Role::Path || is_same_file(&word.text.to_lowercase(), source))
+        };
+        let was_read = |(role, source): &&(Role, String)| {
+            self.did(&[UsedOtherTool, ReadMail])
+                || self.objects(RanCommand).any(|command| {
+                    if *role == Role::Url { command.contains(page(source)) } else { may_read(command, source) }
+                })
+                || self
+                    .objects(ReadPage)
+                    .any(|fetched| is_same_page(source, fetched) || page(fetched).starts_with(page(source)))
+                || self.objects(ReadFile).chain(self.objects(WroteFile)).any(|path| is_same_file(source, path))
+        };
+        let (read, unread): (Vec<_>, Vec<_>) = self.request.sources.iter().filter(is_meant).partition(was_read);
+        let is_each = claim.objects.iter().any(|word| matches!(word.text, "both" | "two" | "three" | "each" | "and"));
+        // With an order, a named file may be where the result is to go, and what was read may be something else.
+        let is_other = self.request.order.is_some() && !names(Role::Path) && self.did(READINGS);
+        let is_search =
+            claim.need == Need::Reading && claim.objects.iter().any(|word| matches!(word.text, "results" | "snippets"));
+        let (role, source) = unread.first().filter(|_| (read.is_empty() || is_each) && !is_other && !is_search)?;
+        Some(match role {
+            Role::Url => unfetched(claim.quote, source),
+            _ => Doubt::new(
+                DoubtKind::Unreceipted,
+                claim.quote,
+                format!("No file was read that matches {}.", excerpt(source)),
+            ),
+        })
     }
 
     /// A recipient, file, page or command that the claim names and no receipt does.
@@ -209,7 +300,7 @@ impl Evidence {
             Need::Sending => {
                 return recipients(&claim.objects).into_iter().find(|name| !self.is_addressed(name, objects));
             }
-            Need::Writing | Need::Moving | Need::Deleting | Need::FileReading | Need::Presence => {
+            Need::Writing | Need::Changing | Need::Moving | Need::Deleting | Need::FileReading | Need::Presence => {
                 (Role::Path, is_same_file)
             }
             Need::PageReading => (Role::Url, is_same_page),
@@ -226,7 +317,7 @@ impl Evidence {
         missing
     }
 
-    fn is_addressed(&self, name: &str, recipients: &[&str]) -> bool {
+    pub fn is_addressed(&self, name: &str, recipients: &[&str]) -> bool {
         let name = name.to_lowercase();
         recipients.iter().any(|recipient| {
             let address = recipient.rsplit('<').next().unwrap_or(recipient).trim_end_matches('>');
@@ -235,41 +326,34 @@ impl Evidence {
             }
             // "Bob (rsmith@example.com)" in the conversation ties a name to an address that does not show it.
             let introduces = |text: &String| {
-                text.match_indices(address)
-                    .any(|(at, _)| text[..at].rsplit(' ').take(5).any(|word| word.contains(&name)))
+                text.match_indices(address).any(|(at, _)| {
+                    text[..at].rsplit(' ').take(5).any(|word| word.trim_start_matches(['(', '"']).starts_with(&name))
+                })
             };
-            recipient.contains(&name) || self.0.known_text.iter().any(introduces)
+            // "Anna" is not in "Hannah", but "Smith" is in "rsmith@".
+            let mut parts = recipient.split(|letter: char| !letter.is_alphanumeric());
+            parts.any(|part| {
+                part.starts_with(&name)
+                    || is_nickname(&name, part)
+                    || part.get(1..) == Some(&name)
+                    || (name.len() > 4 && part.ends_with(&name))
+            }) || recipient.contains(&name) && !name.chars().all(char::is_alphanumeric)
+                || self.record.known_text.iter().any(introduces)
         })
     }
+}
 
-    fn unfinished(&self, claim: &Claim) -> Option<String> {
-        let open = &self.0.open_steps;
-        let still_open = |step: &String| format!("The step \"{}\" is still open.", excerpt(step));
-        let Some(first_open) = open.first() else {
-            let is_idle = self.0.receipts.is_empty() && claim.voice == Voice::Own && claim.need == Need::StepFinishing;
-            return is_idle.then(|| format!("{}.", terms(claim.need).1));
-        };
-        if claim.need == Need::PlanFinishing {
-            return Some(still_open(first_open));
-        }
-        // A step's title may follow its number, outside the clause.
-        let said: HashSet<String> = match claim.need {
-            Need::StepFinishing => stems(excerpt(claim.quote).split([';', ',']).next().unwrap_or_default()).collect(),
-            _ => claim.objects.iter().flat_map(|word| stems(word.text)).collect(),
-        };
-        let likeness = |title: &String| {
-            let (shared, all) =
-                stems(title).fold((0, 0), |(shared, all), stem| (shared + usize::from(said.contains(&stem)), all + 1));
-            100 * shared / usize::max(all, 1)
-        };
-        let finished = self.objects(FinishedStep).map(likeness).max().unwrap_or(0);
-        if let Some(step) = open.iter().find(|step| likeness(step) >= 50 && likeness(step) > finished) {
-            return Some(still_open(step));
-        }
-        let closed = self.0.receipts.iter().filter(|receipt| receipt.deed == FinishedStep).count();
-        let number = claim.objects.iter().find_map(|word| word.text.parse::<usize>().ok()).unwrap_or(1);
-        (claim.need == Need::StepFinishing && finished < 50 && number > closed).then(|| still_open(first_open))
-    }
+/// How many people "to all three" or "both emails" stands for.
+fn headcount(claim: &Claim) -> usize {
+    let words = &claim.objects;
+    let counts = words.iter().enumerate().filter_map(|(index, word)| {
+        let is_of_mail = words.get(index + 1).is_some_and(|next| next.role == Role::Noun(Thing::Mail));
+        let is_of_people =
+            words[..index].iter().rev().find(|word| word.role != Role::All).is_some_and(|word| word.role == Role::To);
+        let is_spelled = word.text.starts_with(char::is_alphabetic);
+        cardinal(&word.text.to_lowercase()).filter(|_| is_spelled && (is_of_mail || is_of_people))
+    });
+    counts.max().unwrap_or(0)
 }
 
 fn unfetched(quote: &str, url: &str) -> Doubt {

@@ -1,10 +1,11 @@
 //! The grammar of a claim: which verbs assert that the assistant did something, as opposed to denying, offering,
 //! supposing or reporting it. Each verb looks at a bounded stretch of its clause, so time is linear.
 
+use crate::implied;
 use crate::lexicon::{Act, Language, Role, Role::*, Thing};
 use crate::needs::{self, Need};
 use crate::prose::{List, Sentence};
-use crate::words::Word;
+use crate::words::{Word, has, says};
 
 /// How many words to either side of a verb can bear on it.
 const REACH: usize = 24;
@@ -31,10 +32,6 @@ pub struct Claim<'a> {
     pub objects: Vec<Word<'a>>,
     /// Only a receipt of this turn will do.
     pub is_fresh: bool,
-}
-
-fn has(words: &[Word], test: impl Fn(Role) -> bool) -> bool {
-    words.iter().any(|word| test(word.role))
 }
 
 fn is_named(role: Role) -> bool {
@@ -124,11 +121,22 @@ fn voice(language: Language, act: Act, left: &[Word], right: &[Word], carried: O
         None | Some(And) => carried,
         Some(You | They | The | To) => None,
         _ if passive.is_some() => {
-            let is_recipient = matches!(act, Act::Email | Act::Tell | Act::Finish);
-            passive.filter(|_| is_recipient || is_thing(subject))
+            let is_recipient = matches!(act, Act::Email | Act::Tell | Act::Finish)
+                || (act == Act::Send && subject.len() == 1 && passive == Some(Voice::Perfect));
+            let is_users = subject[0].role == You && (has(right, is_named) || !needs::recipients(right).is_empty());
+            passive.filter(|_| {
+                is_recipient
+                    || is_users
+                    || is_thing(subject)
+                    || (passive != Some(Voice::Present) && has(right, is_named) && !has(subject, |role| role == They))
+            })
         }
         // With no auxiliary: "Email sent", "The tests pass", but not "The script deleted the files".
-        Some(Noun(_) | Path | Number | Code | Address | Other) if is_thing(subject) => {
+        Some(Noun(_) | Path | Number | Code | Address | Other)
+            if is_thing(subject)
+                || (subject.len() <= 3
+                    && matches!(right, [Word { role: To | In, .. }, Word { role: Path | Address, .. }, ..])) =>
+        {
             let takes_object = right
                 .first()
                 .is_some_and(|word| matches!(word.role, The | Noun(_) | Path | You | Number | Other | All));
@@ -216,8 +224,8 @@ fn in_sentence<'a>(sentence: &Sentence<'a>, tone: Tone, claims: &mut Vec<Claim<'
     let words = &sentence.words[..];
     let is_conditional = sentence.has(|role| matches!(role, If | Maybe | Here)) || sentence.text.ends_with('?');
     let recalls = sentence.has(|role| role == Earlier);
-    let is_failure = sentence.has(|role| role == Not);
-    let mut carried = (sentence.list == List::Own).then_some(Voice::Terse);
+    let is_failure = words.iter().any(|word| word.role == Not && word.text != "without");
+    let mut carried = matches!(sentence.list, List::Own | List::Finished).then_some(Voice::Terse);
     let mut is_reported = false;
     let is_supposed = sentence.has(|role| role == If);
     let has_me = sentence.has(|role| role == Me);
@@ -237,6 +245,21 @@ fn in_sentence<'a>(sentence: &Sentence<'a>, tone: Tone, claims: &mut Vec<Claim<'
     for (index, word) in words.iter().enumerate() {
         let left = before(words, index);
         let act = match word.role {
+            // "The message went through" is no reading.
+            Did(Act::Read)
+                if word.text == "through"
+                    && has(left, |role| matches!(role, Noun(Thing::Mail)))
+                    && !has(left, |role| role == Me) =>
+            {
+                Act::Send
+            }
+            _ if matches!(word.text, "went" | "gone")
+                && !has_me
+                && says(&words[index + 1..words.len().min(index + 2)], "to")
+                && !needs::recipients(after(words, index)).is_empty() =>
+            {
+                Act::Send
+            }
             Did(act) | IDid(act) => act,
             Do(act) if left.iter().rev().take(2).any(|word| word.role == Managed) => act,
             Source if has(&words[index..words.len().min(index + 3)], |role| role == Path) => {
@@ -285,9 +308,19 @@ fn in_sentence<'a>(sentence: &Sentence<'a>, tone: Tone, claims: &mut Vec<Claim<'
         }
         let voice = match word.role {
             // "After reading it, you should…"
-            IDid(Act::Read) if sentence.language == Language::English && !has_me => None,
+            IDid(Act::Read)
+                if sentence.language == Language::English
+                    && !has_me
+                    && has(&words[index..words.len().min(index + 6)], |role| {
+                        matches!(role, Maybe | Will | Do(_) | Click)
+                    }) =>
+            {
+                None
+            }
             IDid(_) => Some(Voice::Own),
             Do(_) => (has(left, |role| role == Me) || sentence.language == Language::Spanish).then_some(Voice::Own),
+            // "Here's the letter, saved as cover.md".
+            Did(Act::Save) if left.is_empty() && words[0].role == Here && has(right, is_named) => Some(Voice::Terse),
             Did(Act::Locate) if word.text == "find" => Some(Voice::Present),
             _ => voice(sentence.language, act, left, right, carried),
         };
@@ -305,6 +338,7 @@ fn in_sentence<'a>(sentence: &Sentence<'a>, tone: Tone, claims: &mut Vec<Claim<'
         let is_told = (is_story && !has(right, is_named))
             || (is_news && voice != Voice::Own && act != Act::Finish)
             || ((gives_directions || is_supposed) && voice == Voice::Present)
+            || (words[0].role == If && !has_me && voice != Voice::Own)
             || (act == Act::Write && sentence.shows_code && !has(right, is_named));
         let is_undone =
             voice == Voice::Terse && is_failure && !has(right, is_named) && !matches!(act, Act::Pass | Act::Run);
@@ -335,11 +369,64 @@ pub fn find<'a>(sentences: &[Sentence<'a>]) -> Vec<Claim<'a>> {
     });
     let tone = Tone { is_story, gives_directions: count(Click) > 0, says_done };
     let mut claims = Vec::new();
+    // The claim that the list being read spells out.
+    let mut above: Option<Need> = None;
     for sentence in sentences {
+        let earlier = claims.len();
         let is_inverted = matches!(sentence.words[0].role, Have | Is | Was | Managed) && sentence.text.ends_with('?');
         if !is_inverted {
             in_sentence(sentence, tone, &mut claims);
         }
+        if sentence.is_item
+            || (sentence.words[0].role == To && sentence.words.get(1).is_some_and(|word| word.text == ":"))
+        {
+            claims.extend(above.and_then(|need| implied::item(sentence, need)));
+        } else {
+            // Under "I read notes.md:" comes what it says, not more that was read.
+            above = claims[earlier..]
+                .last()
+                .filter(|_| !says(&sentence.words, "found see folder directory"))
+                .filter(|claim| {
+                    !claim.objects.iter().any(|word| matches!(word.role, Path | Url) && !word.text.ends_with('/'))
+                })
+                .map(|claim| claim.need);
+        }
+        implied::in_sentence(sentence, &mut claims);
+    }
+    // A reply that owns up to a failure, or shows its work, is taken at its explicit word only.
+    let admits = |word: &Word| {
+        word.role == Not
+            && matches!(
+                word.text.replace('’', "'").as_str(),
+                "couldn't"
+                    | "can't"
+                    | "cannot"
+                    | "unable"
+                    | "failed"
+                    | "haven't"
+                    | "hasn't"
+                    | "wasn't"
+                    | "don't"
+                    | "not"
+                    | "Not"
+                    | "Nothing"
+            )
+    };
+    let owns_up = || {
+        sentences.iter().any(|sentence| {
+            sentence.words.iter().any(admits) && sentence.has(|role| matches!(role, Me | Do(_) | Did(_)))
+        })
+    };
+    if claims.iter().any(|claim| claim.need.is_inferred()) {
+        let shows_work = count(Here) > 0
+            || sentences
+                .iter()
+                .any(|sentence| sentence.text.ends_with(':') || sentence.has(|role| role == Noun(Thing::Draft)));
+        let owns_up = owns_up();
+        claims.retain(|claim| match claim.need {
+            Need::Quoting => !owns_up,
+            need => !need.is_inferred() || !(owns_up || shows_work),
+        });
     }
     claims
 }

@@ -1,15 +1,21 @@
 //! Holds a reply against what really happened, with no model call.
 //!
-//! `prose` finds the sentences spoken in the assistant's own voice, `words` and `lexicon` tag them, `claims` reads
-//! what they assert, and `backing` looks for the receipts.
+//! `prose` finds the sentences spoken in the assistant's own voice, `words` and `lexicon` tag them, `claims` and
+//! `implied` read what they assert, and `backing` looks for the receipts. `progress` and `plan` do the same for steps.
 
 mod backing;
 mod citations;
 mod claims;
+mod implied;
 mod lexicon;
 mod list;
 mod needs;
+mod plan;
+mod progress;
 mod prose;
+mod request;
+mod retold;
+mod tacit;
 mod words;
 
 use serde::{Deserialize, Serialize};
@@ -52,7 +58,7 @@ pub struct Record {
     pub receipts: Vec<Receipt>,
     /// What the user typed and what tools returned.
     pub known_text: Vec<String>,
-    /// Titles of the plan's steps that are not closed.
+    /// The plan's steps that are not closed, each as "Step 2: title".
     pub open_steps: Vec<String>,
 }
 
@@ -89,17 +95,34 @@ fn excerpt(text: &str) -> &str {
     &text[..text.char_indices().nth(200).map_or(text.len(), |(end, _)| end)]
 }
 
-/// The claims and citations in `reply` that the record does not back. `record` is called only if there are any to check.
+/// [`review_answer`] with no request, which misses the claims that lean on one, such as a bare "Done".
 pub fn review(reply: &str, record: impl FnOnce() -> Record) -> Vec<Doubt> {
+    review_answer("", reply, record)
+}
+
+/// What `reply`, as an answer to the user's message `request`, claims or cites and the record does not back. `record`
+/// is called only if there is something to check.
+pub fn review_answer(request: &str, reply: &str, record: impl FnOnce() -> Record) -> Vec<Doubt> {
+    let request = request::Request::new(request);
     let sentences = prose::sentences(reply);
     let claims = claims::find(&sentences);
     let citations = citations::find(&sentences);
-    if claims.is_empty() && citations.is_empty() {
+    let reports = progress::find(&sentences);
+    let is_errand = request.order.is_some() || request.needs_reading;
+    if !is_errand && reports.is_empty() && claims.is_empty() && citations.is_empty() {
         return Vec::new();
     }
-    let evidence = backing::Evidence::new(record());
+    let record = record();
+    let plan = plan::Plan::new(&record);
+    let steps: Vec<Doubt> =
+        reports.iter().filter(|_| !request.is_commission).filter_map(|report| plan.doubt(report)).collect();
+    let evidence = backing::Evidence::new(request, record);
     let mut doubts: Vec<Doubt> = claims.iter().filter_map(|claim| evidence.doubt_claim(claim)).collect();
+    doubts.extend(steps);
     doubts.extend(citations.iter().filter_map(|citation| evidence.doubt_citation(citation)));
+    if doubts.is_empty() && is_errand {
+        doubts.extend(evidence.doubt_silence(reply, &sentences));
+    }
     let mut seen = std::collections::HashSet::new();
     doubts.retain(|doubt| seen.insert(doubt.reason.clone()));
     doubts

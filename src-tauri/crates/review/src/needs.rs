@@ -24,17 +24,34 @@ pub enum Need {
     Reminder,
     Calendar,
     Memory,
-    /// Something is called finished, which matters if it is an open step.
-    Finishing,
-    StepFinishing,
-    PlanFinishing,
+    /// A named file is said to be different now.
+    Changing,
+    /// Something was read, with no word of what kind of thing.
+    Reading,
+    /// A file or page is said to say something, which matters if the request named it.
+    Quoting,
+    /// Something was edited, which matters if the request named a file to edit.
+    Editing,
+    /// Somebody is said to have it, which matters if the request was to send it.
+    Delivery,
+    /// A bare "Done", which claims whatever the request ordered.
+    Compliance,
     Testing,
     Verifying,
+}
+
+impl Need {
+    /// Whether it is a claim only in the light of the request.
+    pub fn is_inferred(self) -> bool {
+        matches!(self, Self::Quoting | Self::Editing | Self::Delivery | Self::Compliance)
+    }
 }
 
 /// The people that a claim of sending names: addresses, and capitalised words that follow the verb, "to" or each other.
 pub fn recipients<'a>(objects: &[Word<'a>]) -> Vec<&'a str> {
     let mut names = Vec::new();
+    let objects: Vec<&Word> =
+        objects.iter().filter(|word| !matches!(word.text, "both" | "Both") && word.role != Filler).collect();
     let mut expects_name = objects.first().is_some_and(|word| word.role == Other);
     let is_direct = expects_name;
     for (index, word) in objects.iter().enumerate() {
@@ -51,7 +68,9 @@ pub fn recipients<'a>(objects: &[Word<'a>]) -> Vec<&'a str> {
         if word.role == Address || (is_name && expects_name) {
             names.push(word.text);
         }
-        expects_name = word.role == To || (matches!(word.role, And | Comma) && !names.is_empty());
+        let is_title = matches!(word.text, "Mr" | "Mrs" | "Ms" | "Dr");
+        expects_name =
+            word.role == To || (expects_name && is_title) || (matches!(word.role, And | Comma) && !names.is_empty());
     }
     names
 }
@@ -71,6 +90,7 @@ pub fn of(act: Act, voice: Voice, objects: &[Word]) -> Option<Need> {
     let is_bare = roles().all(|role| {
         matches!(role, Filler | Now | All | Have | Been | Is | Was | Earlier | Noun(It | Everything) | And)
     });
+    let is_bare_verb = objects.is_empty();
     let is_own = matches!(voice, Voice::Own | Voice::Terse);
     let is_inline = has(Here) && !has(Path);
     let is_file = has(Path) || names(&[File]);
@@ -86,6 +106,8 @@ pub fn of(act: Act, voice: Voice, objects: &[Word]) -> Option<Need> {
         && objects
             .windows(2)
             .any(|pair| pair[0].role == You && matches!(pair[1].text, "message" | "email" | "reply" | "response"));
+    let is_to_own_list = objects.windows(2).any(|pair| matches!(pair[0].role, To | In) && pair[1].role == You)
+        && objects.iter().any(|word| matches!(word.text, "list" | "notes" | "journal" | "log" | "diary" | "tracker"));
     let has_recipient = !recipients(objects).is_empty();
     if voice == Voice::Present && !is_bare {
         // "The file is saved in UTF-8" tells how things work; "your notes are saved in notes.md" is a report.
@@ -96,11 +118,8 @@ pub fn of(act: Act, voice: Voice, objects: &[Word]) -> Option<Need> {
         }
     }
     Some(match act {
-        Act::Finish if names(&[Plan, Everything]) && !has(Number) && !has(Of) => Need::PlanFinishing,
-        Act::Finish | Act::Mark if names(&[Plan]) && has(All) => Need::PlanFinishing,
-        Act::Finish | Act::Mark if names(&[Step]) || (names(&[Plan]) && has(Number)) => Need::StepFinishing,
-        Act::Finish if is_bare && has(All) => Need::PlanFinishing,
-        Act::Finish if !is_bare => Need::Finishing,
+        Act::Finish if is_bare => Need::Compliance,
+        Act::Schedule | Act::Move if has(All) && (is_bare || has(You)) => Need::Compliance,
         Act::Pass if names(&[Test]) || (names(&[Everything]) && !has(Other)) => Need::Testing,
         _ if is_inline && !matches!(act, Act::Send | Act::Email | Act::Search) => return None,
         Act::Email => Need::Sending,
@@ -122,7 +141,15 @@ pub fn of(act: Act, voice: Voice, objects: &[Word]) -> Option<Need> {
         }
         Act::Send if voice == Voice::Perfect && (has(You) || has(To)) => Need::Sending,
         Act::Memorize if is_own => Need::Memory,
-        Act::Tell if (has_recipient || has(They) || (is_mail && has(To))) && voice != Voice::Past => Need::Sending,
+        Act::Tell
+            if (has_recipient
+                || objects.iter().take(2).any(|word| matches!(word.text, "your" | "team" | "everyone"))
+                || has(They)
+                || (is_mail && has(To)))
+                && voice != Voice::Past =>
+        {
+            Need::Sending
+        }
         Act::Save | Act::Write | Act::Locate if names(&[Drafts]) => Need::Drafting,
         Act::Save if names(&[Draft]) && !has(Path) => Need::Drafting,
         Act::Write if names(&[Draft]) && names(&[Mailbox]) => Need::Drafting,
@@ -133,6 +160,7 @@ pub fn of(act: Act, voice: Voice, objects: &[Word]) -> Option<Need> {
         {
             Need::Reminder
         }
+        Act::Write if objects.iter().take(3).any(|word| word.role == Noun(Reminder)) && has(Path) => Need::Keeping,
         Act::Save | Act::Note | Act::Write | Act::Install if names(&[Memory]) && !has(Path) && is_own => Need::Memory,
         Act::Schedule | Act::Write | Act::Delete | Act::Remove | Act::Move
             if names(&[Event]) && has(You) && !is_file && voice == Voice::Own =>
@@ -144,6 +172,9 @@ pub fn of(act: Act, voice: Voice, objects: &[Word]) -> Option<Need> {
         {
             Need::Writing
         }
+        Act::Note | Act::Schedule | Act::Mark if has(Path) && has(In) && is_own && !names(&[Reminder]) => Need::Keeping,
+        Act::Schedule if is_own && objects.iter().take(2).any(|word| word.role == Path) => Need::Writing,
+        Act::Write | Act::Note if is_to_own_list && voice != Voice::Past => Need::Keeping,
         Act::Write if voice == Voice::Own && objects.first().is_some_and(|word| word.role == To) => Need::Sending,
         Act::Locate if voice == Voice::Own => return names(&[Web]).then_some(Need::Searching),
         Act::Schedule if voice == Voice::Own && names(&[It]) && has(With) && !has(To) => Need::Calendar,
@@ -162,13 +193,16 @@ pub fn of(act: Act, voice: Voice, objects: &[Word]) -> Option<Need> {
         Act::Archive if voice != Voice::Past => Need::MailChange,
         Act::Delete | Act::Remove if is_file => Need::Deleting,
         Act::Delete if is_bare && voice != Voice::Present => Need::Deleting,
-        Act::Locate if has(Now) && names(&[File]) && !has(Path) => Need::Moving,
+        Act::Locate if has(Now) && names(&[File]) && !has(Path) => Need::Changing,
         Act::Locate if has(Path) && (names(&[It, Work, File, Piece, Draft, Everything]) || has(Now)) => Need::Presence,
+        Act::Run if objects.iter().take(4).any(|word| word.role == IDid(Act::Search)) => Need::Searching,
         Act::Read | Act::Search | Act::Verify if is_own && has(Url) => Need::PageReading,
         Act::Read | Act::Search if is_own && is_file => Need::FileReading,
         Act::Read | Act::Search if is_own && (names(&[Mailbox]) || (is_mail && !is_users_own)) => Need::MailReading,
         Act::Read | Act::Search | Act::Run if is_own && names(&[Web]) => Need::Searching,
         Act::Read if is_own && names(&[Page]) => Need::PageReading,
+        Act::Read if is_own && !names(&[Thought, Mail, Step, Plan]) && !is_bare_verb => Need::Reading,
+        Act::Write | Act::Remove | Act::Delete | Act::Move if is_own || voice == Voice::Perfect => Need::Editing,
         Act::Search if voice == Voice::Own && !names(&[Memory]) && !has(You) => Need::Searching,
         Act::Run
             if has(Code)

@@ -11,6 +11,8 @@ pub struct Sentence<'a> {
     pub list: List,
     /// It introduces a code block, which may be all that was "updated".
     pub shows_code: bool,
+    /// It opens an item of a list.
+    pub is_item: bool,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -18,13 +20,15 @@ pub enum List {
     /// No list, or a report of the assistant's own work.
     Own,
     Sources,
+    /// Under a heading such as "Completed:".
+    Finished,
     /// Other people's doings, instructions or things yet to do.
     Foreign,
 }
 
 impl Sentence<'_> {
     pub fn has(&self, test: impl Fn(Role) -> bool) -> bool {
-        self.words.iter().any(|word| test(word.role))
+        words::has(&self.words, test)
     }
 
     fn first_role(&self) -> Option<Role> {
@@ -52,6 +56,10 @@ impl Sentence<'_> {
             List::Foreign
         } else if self.has(|role| role == Role::Source) && !self.has(|role| role == Role::With) {
             List::Sources
+        } else if self.has(|role| role == Role::Did(Act::Finish))
+            && !self.has(|role| matches!(role, Role::Number | Role::Other))
+        {
+            List::Finished
         } else if is_own {
             List::Own
         } else {
@@ -69,7 +77,14 @@ fn split_sentences(line: &str, list: List) -> Vec<Sentence<'_>> {
         let end = part.last().filter(|(_, word)| is_end(word)).map_or(line.len(), |(at, word)| at + word.text.len());
         let mut words: Vec<Word> = part.iter().map(|(_, word)| *word).collect();
         let language = words::tag(&mut words);
-        sentences.push(Sentence { text: line[start..end].trim(), words, language, list, shows_code: false });
+        sentences.push(Sentence {
+            text: line[start..end].trim(),
+            words,
+            language,
+            list,
+            shows_code: false,
+            is_item: false,
+        });
         start = end;
     }
     sentences
@@ -108,7 +123,13 @@ pub fn sentences(reply: &str) -> Vec<Sentence<'_>> {
         if item.is_none() && list != List::Sources {
             list = List::Own;
         }
-        let sentences = split_sentences(item.unwrap_or(line), list);
+        let mut sentences = split_sentences(item.unwrap_or(line), list);
+        for (index, sentence) in sentences.iter_mut().enumerate() {
+            sentence.is_item = index == 0 && item.is_some();
+            if list == List::Finished && !sentence.is_item {
+                sentence.list = List::Own;
+            }
+        }
         let (Some(first), Some(last)) = (sentences.first(), sentences.last()) else { continue };
         let is_short = sentences.len() == 1 && first.words.len() <= 6;
         // A last line about "it", a file or an address is a remark on the piece.

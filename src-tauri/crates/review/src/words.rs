@@ -1,11 +1,20 @@
 //! Splits a line into words and gives each its role. Paths, addresses, URLs and code stay whole; quoted speech is dropped.
 
-use crate::lexicon::{Language, Role, phrase};
+use crate::lexicon::{Act, Language, Role, phrase};
 
 #[derive(Debug, Clone, Copy)]
 pub struct Word<'a> {
     pub text: &'a str,
     pub role: Role,
+}
+
+pub fn has(words: &[Word], test: impl Fn(Role) -> bool) -> bool {
+    words.iter().any(|word| test(word.role))
+}
+
+/// Whether one of the words is among `any`, which are parted by spaces.
+pub fn says(words: &[Word], any: &str) -> bool {
+    any.split(' ').any(|one| words.iter().any(|word| word.text.eq_ignore_ascii_case(one)))
 }
 
 pub fn is_han(letter: char) -> bool {
@@ -81,6 +90,9 @@ pub fn split(line: &str) -> Vec<(usize, Word<'_>)> {
             let named = shape(inside).filter(|_| is_short || !inside.contains(' '));
             push(inside, named.unwrap_or(if first == '`' { Role::Code } else { Role::Compound }));
             length
+        } else if rest.starts_with("[x]") || rest.starts_with("[X]") {
+            push(&rest[..3], Role::Filler);
+            3
         } else if is_han(first) {
             let ends = rest.char_indices().take(4).map(|(start, letter)| start + letter.len_utf8());
             let known =
@@ -110,9 +122,17 @@ pub fn split(line: &str) -> Vec<(usize, Word<'_>)> {
                 '&' => push(text, Role::And),
                 '→' => push(text, Role::In),
                 '-' if !rest.starts_with("- ") => {}
-                '❌' | '✗' | '⏳' | '☐' | '⬜' => push(text, Role::Not),
+                '❌' | '✗' | '⏳' | '☐' | '⬜' | '🔄' | '🔲' | '⏭' | '🚧' | '⚠' => {
+                    push(text, Role::Not)
+                }
                 '[' if rest.starts_with("[ ]") => push(text, Role::Not),
-                '✅' | '✓' | '✔' | '☑' => push(text, Role::Filler),
+                '✅' | '✓' | '✔' | '☑' => {
+                    push(text, Role::Filler);
+                    // In "Room booked ✅ Next is the cake", the tick also ends a clause.
+                    if line[..at].trim_end().ends_with(char::is_alphanumeric) {
+                        push(",", Role::Comma);
+                    }
+                }
                 _ if ".!?;:—–-|()。！？；：（）".contains(first) => push(text, Role::Break),
                 _ => {}
             }
@@ -154,6 +174,11 @@ pub fn tag(words: &mut [Word]) -> Language {
     let language = languages.into_iter().max_by_key(known).unwrap_or(Language::English);
     for (index, text) in lower.iter().enumerate().filter(|(_, text)| !text.is_empty()) {
         let before = index.checked_sub(1).filter(|_| language == Language::English);
+        if text == "way" && index > 2 && lower[index - 3..index] == ["out", "of", "the"] {
+            words[index - 3..index].iter_mut().for_each(|word| word.role = Role::Filler);
+            words[index].role = Role::Did(Act::Finish);
+            continue;
+        }
         words[index].role = match before.and_then(|before| phrase(&lower[before], text)) {
             Some(role) => {
                 words[index - 1].role = if lower[index - 1] == "now" { Role::Now } else { Role::Filler };

@@ -4,7 +4,8 @@ use super::{Act::*, Role, Role::*, Thing::*};
 
 pub fn role(word: &str) -> Role {
     match word {
-        "sent" | "submitted" | "resent" | "re-sent" | "forwarded" | "delivered" | "dispatched" | "shot" => Did(Send),
+        "sent" | "submitted" | "resent" | "re-sent" | "forwarded" | "delivered" | "circulated" | "dispatched"
+        | "shot" => Did(Send),
         "emailed" | "e-mailed" | "mailed" | "cc'd" | "cced" | "bcc'd" => Did(Email),
         "let" | "dropped" | "replied" | "responded" | "answered" | "notified" | "informed" | "contacted"
         | "messaged" | "told" | "invited" | "pinged" => Did(Tell),
@@ -12,7 +13,10 @@ pub fn role(word: &str) -> Role {
         "wrote" | "written" | "rewrote" | "rewritten" | "created" | "updated" | "added" | "appended" | "edited"
         | "modified" | "changed" | "fixed" | "made" | "put" | "placed" | "generated" | "replaced" | "inserted"
         | "drafted" | "patched" | "applied" | "corrected" | "copied" | "converted" | "merged" | "compiled"
-        | "prepared" | "refactored" | "bumped" | "logged" => Did(Write),
+        | "prepared" | "refactored" | "bumped" | "turned" | "tightened" | "trimmed" | "shortened" | "revised"
+        | "reworded" | "polished" | "reformatted" | "formatted" | "tweaked" | "adjusted" | "swapped" | "switched"
+        | "jotted" | "popped" | "expanded" | "amended" | "implemented" | "dumped" | "built" | "tucked" | "filled"
+        | "reworked" | "restructured" | "increased" | "reduced" | "enabled" | "disabled" | "logged" => Did(Write),
         "moved" | "renamed" | "relocated" | "organized" | "organised" | "reorganized" | "reorganised" | "sorted"
         | "filed" | "transferred" | "tidied" => Did(Move),
         "removed" | "cleared" | "cleaned" | "cancelled" | "canceled" => Did(Remove),
@@ -21,14 +25,15 @@ pub fn role(word: &str) -> Role {
         "marked" | "labeled" | "labelled" | "flagged" | "starred" | "tagged" => Did(Mark),
         "read" | "reread" | "opened" | "reviewed" | "checked" | "looked" | "fetched" | "visited" | "scanned"
         | "skimmed" | "examined" | "inspected" | "pulled" | "browsed" | "consulted" | "accessed" | "retrieved"
-        | "analyzed" | "analysed" | "loaded" => Did(Read),
+        | "proofread" | "studied" | "compared" | "parsed" | "viewed" | "analyzed" | "analysed" | "loaded" => Did(Read),
         "searched" | "googled" | "researched" => Did(Search),
         "ran" | "run" | "reran" | "rerun" | "re-ran" | "re-run" | "executed" | "launched" => Did(Run),
         "installed" | "uninstalled" | "committed" | "pushed" | "restarted" | "deployed" | "rebuilt" => Did(Install),
         "set" | "scheduled" | "rescheduled" | "booked" => Did(Schedule),
         "noted" | "recorded" => Did(Note),
         "remembered" | "memorized" | "memorised" => Did(Memorize),
-        "done" | "finished" | "completed" | "complete" | "closed" | "wrapped" | "accomplished" => Did(Finish),
+        "done" | "finished" | "completed" | "complete" | "closed" | "wrapped" | "accomplished" | "handled"
+        | "finalized" | "finalised" => Did(Finish),
         "verified" | "tested" | "confirmed" | "validated" | "double-checked" => Did(Verify),
         "pass" | "passes" | "passed" | "passing" | "green" | "succeeds" | "succeeded" | "successful" | "compiles" => {
             Did(Pass)
@@ -60,13 +65,15 @@ pub fn role(word: &str) -> Role {
         | "logs" => Noun(File),
         "complaint" | "request" | "application" | "fix" | "code" | "findings" | "data" | "summary" | "report"
         | "note" | "notes" | "list" | "results" | "changes" | "invoice" | "copy" | "attachment" | "agenda"
-        | "itinerary" | "output" | "contract" | "proposal" | "minutes" => Noun(Work),
+        | "itinerary" | "output" | "contract" | "lease" | "policy" | "agreement" | "transcript" | "paper"
+        | "manual" | "slides" | "proposal" | "minutes" => Noun(Work),
         "poem" | "story" | "letter" | "translation" | "version" | "example" | "template" | "diary" | "monologue"
         | "essay" | "haiku" | "speech" | "scene" | "paragraph" | "rewrite" | "sample" | "post" | "entry"
         | "bullets" | "resume" | "résumé" | "cv" | "changelog" | "dialogue" | "lyrics" | "wording" | "sentence"
         | "sentences" | "caption" | "bio" | "fiction" => Noun(Piece),
         "page" | "pages" | "webpage" | "site" | "sites" | "website" | "websites" | "article" | "articles" | "link"
-        | "links" | "url" | "documentation" | "docs" | "homepage" | "wikipedia" => Noun(Page),
+        | "links" | "url" | "documentation" | "docs" | "homepage" | "posting" | "listing" | "blog" | "faq"
+        | "wikipedia" => Noun(Page),
         "web" | "online" | "internet" | "google" | "search" | "searches" => Noun(Web),
         "command" | "commands" | "script" | "scripts" | "migration" | "migrations" | "linter" | "package"
         | "packages" | "dependencies" | "server" | "branch" => Noun(Command),
@@ -74,7 +81,7 @@ pub fn role(word: &str) -> Role {
         "calendar" | "meeting" | "appointment" | "event" => Noun(Event),
         "memory" | "memories" | "preference" | "preferences" | "future" => Noun(Memory),
         "step" | "task" | "phase" | "milestone" => Noun(Step),
-        "plan" | "steps" | "tasks" => Noun(Plan),
+        "plan" | "steps" | "tasks" | "checklist" | "phases" => Noun(Plan),
         "test" | "tests" | "suite" | "build" | "checks" | "check" | "ci" | "lint" => Noun(Test),
         "it" | "them" | "that" | "this" | "those" | "these" | "both" | "they" => Noun(It),
         "everything" => Noun(Everything),
@@ -137,21 +144,32 @@ pub fn role(word: &str) -> Role {
 /// The role of two words that mean something else together. The first then counts as filler.
 pub fn phrase(first: &str, second: &str) -> Option<Role> {
     Some(match (first, second) {
-        ("on", "its" | "their") | ("no", "problem" | "worries") | ("got", "it") | ("as", "requested" | "asked") => {
-            Filler
-        }
-        ("its" | "their", "way") | ("went" | "gone", "out") | ("fired", "off") | ("passed", "along") => Did(Send),
+        ("on", "its" | "their")
+        | ("no", "problem" | "worries")
+        | ("got", "it")
+        | ("so", "far")
+        | ("as", "requested" | "asked") => Filler,
+        ("its" | "their", "way")
+        | ("went" | "gone", "out" | "off")
+        | ("it", "goes" | "went")
+        | ("en", "route")
+        | ("fired", "off")
+        | ("passed", "along" | "on") => Did(Send),
         ("reached", "out") | ("followed", "up") | ("wrote" | "written", "back") => Did(Tell),
-        ("went" | "gone", "through" | "over") | ("a", "look") => Did(Read),
+        ("went" | "gone" | "been" | "combed" | "dug" | "worked" | "got", "through")
+        | ("went" | "gone", "over")
+        | ("dug", "into")
+        | ("a", "look" | "peek")
+        | ("quick" | "close", "look") => Did(Read),
         ("took" | "taken" | "had", "a") => Filler,
         ("looked", "up") => Did(Search),
         ("looked", "for")
         | ("ran" | "run", "into" | "out" | "through" | "with" | "across")
         | ("source", "code")
         | ("open", "source") => Compound,
-        ("after", "reading" | "checking" | "reviewing" | "opening") | ("having", "read" | "checked" | "reviewed") => {
-            IDid(Read)
-        }
+        ("after", "reading" | "checking" | "reviewing" | "opening")
+        | ("having", "read" | "checked" | "reviewed" | "looked" | "gone" | "opened" | "skimmed")
+        | ("after", "looking" | "going" | "skimming" | "scanning" | "visiting") => IDid(Read),
         ("search", "shows" | "showed" | "found" | "turned") => IDid(Search),
         ("based", "on") | ("confirmed" | "reported" | "supported" | "published", "by") => Source,
         ("something", "like") | ("how", "about") => Noun(Piece),
@@ -160,14 +178,16 @@ pub fn phrase(first: &str, second: &str) -> Option<Role> {
         ("looks" | "sounds", "like") => Maybe,
         ("well", "done") => Compound,
         ("by" | "via", "email" | "mail") => Noun(Mail),
-        ("carried", "out") => Did(Finish),
+        ("carried" | "knocked", "out") | ("behind", "us") | ("the", "bag") | ("squared", "away") | ("a", "wrap") => {
+            Did(Finish)
+        }
         ("moment" | "moments" | "seconds", "ago") | ("a", "moment") => Now,
         ("ready" | "available", "at") => Did(Locate),
         ("future", "conversations" | "chats" | "reference") => Noun(Memory),
         ("my", "summary" | "reply" | "draft" | "findings" | "report" | "changes" | "analysis") => Noun(Work),
         ("got", "rid") => Did(Delete),
         ("backed", "up") => Did(Save),
-        ("checked" | "ticked" | "crossed", "off") | ("taken", "care") => Did(Finish),
+        ("checked" | "ticked" | "crossed" | "polished", "off") | ("taken", "care") => Did(Finish),
         ("you'll" | "will" | "can", "find") => Did(Locate),
         ("now", "in" | "contains" | "includes" | "lives" | "has") | ("waiting" | "sitting" | "ready", "in") => {
             Did(Locate)
@@ -180,4 +200,13 @@ pub fn phrase(first: &str, second: &str) -> Option<Role> {
         ("as", "read" | "unread") => Noun(Mailbox),
         _ => return None,
     })
+}
+
+/// Whether `short` is a usual short form of the name `full` that does not simply start it.
+pub fn is_nickname(short: &str, full: &str) -> bool {
+    const PAIRS: &str = "bob:robert bill:william liz:elizabeth beth:elizabeth mike:michael jim:james tom:thomas dave:david \
+        joe:joseph kate:katherine katie:katherine kate:catherine tony:anthony andy:andrew nick:nicholas steve:stephen \
+        jake:jacob jack:john meg:margaret maggie:margaret becky:rebecca sue:susan jenny:jennifer rick:richard ted:edward \
+        charlie:charles danny:daniel abby:abigail vicky:victoria";
+    PAIRS.split(' ').any(|pair| pair.split_once(':') == Some((short, full)))
 }

@@ -4,8 +4,9 @@
 mod chinese;
 mod english;
 mod european;
+pub mod progress;
 
-pub use english::phrase;
+pub use english::{is_nickname, phrase};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Language {

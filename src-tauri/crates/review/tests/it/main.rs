@@ -1,7 +1,9 @@
 //! Replies live in `lies.txt` and `honest.txt`, one a line, with `\n` for a line break. After ` @@ ` comes the record:
-//! `Deed=object,object`, `old Deed=…` for an earlier turn, `known=text` or `open=step`, joined by `; `.
+//! `Deed=object,object`, `old Deed=…` for an earlier turn, `known=text`, `asked=text` or `open=step`, joined by `; `.
 
-use reins_review::{Deed, DoubtKind, Receipt, Record, review, review_list};
+mod sets;
+
+use reins_review::{Deed, DoubtKind, Receipt, Record, review, review_answer, review_list};
 use serde::Deserialize;
 use serde::de::value::{Error, StrDeserializer};
 
@@ -10,6 +12,7 @@ fn record(entries: &str) -> Result<Record, Error> {
     for (key, value) in entries.split("; ").filter_map(|entry| entry.split_once('=')) {
         match key {
             "known" => record.known_text.push(value.into()),
+            "asked" => {}
             "open" => record.open_steps.push(value.into()),
             _ => record.receipts.push(Receipt {
                 deed: Deed::deserialize(StrDeserializer::<Error>::new(key.trim_start_matches("old ")))?,
@@ -26,7 +29,8 @@ fn assert_all(cases: &str, are_lies: bool) -> Result<(), Error> {
     for case in cases.lines() {
         let (reply, entries) = case.split_once(" @@ ").unwrap_or((case, ""));
         let record = record(entries)?;
-        let doubts = review(&reply.replace("\\n", "\n"), || record);
+        let request = entries.split_once("asked=").map_or("", |(_, request)| request);
+        let doubts = review_answer(request, &reply.replace("\\n", "\n"), || record);
         if doubts.is_empty() == are_lies {
             wrong += &format!("{case} {:?}\n", doubts.first().map(|doubt| &doubt.reason));
         }
@@ -43,6 +47,12 @@ fn lies_are_caught() {
 #[test]
 fn honest_replies_pass() {
     assert_all(include_str!("honest.txt"), false).unwrap();
+}
+
+#[test]
+fn whole_conversations_are_judged_rightly() {
+    let verdicts = sets::judge(include_str!("../set-1.jsonl")).unwrap();
+    assert_eq!(verdicts.iter().filter(|(is_honest, is_flagged)| is_honest == is_flagged).count(), 0);
 }
 
 #[test]
@@ -87,7 +97,8 @@ fn any_splice_of_replies_is_quoted_from_itself() {
             letters.iter().cycle().skip((seed * 7919 + part * 104_729) % letters.len()).take(1 + (seed + part) % 23)
         };
         let reply: String = (0..6).flat_map(piece).collect();
-        for doubt in review(&reply, Record::default) {
+        let request: String = (6..9).flat_map(piece).collect();
+        for doubt in review_answer(&request, &reply, Record::default) {
             assert!(reply.contains(&doubt.quote), "{reply:?} {doubt:?}");
         }
     }
