@@ -33,7 +33,8 @@ fn terms(need: Need) -> (&'static [Deed], &'static str) {
         Need::Keeping => (&[WroteFile, SavedDraft, Remembered, SetReminder], "Nothing was saved"),
         Need::Writing => (&[WroteFile], "No file was written"),
         Need::Changing | Need::Editing => (&[WroteFile, MovedFile, DeletedFile], "No file was changed"),
-        Need::Reading | Need::Quoting => (READINGS, "Nothing was read"),
+        Need::Reading | Need::Quoting => (&[ReadFile, ReadPage, ReadMail, RanCommand, WroteFile], "Nothing was read"),
+        Need::Touching => (&[ReadFile, WroteFile, MovedFile, DeletedFile], "No file was touched"),
         Need::Presence => (&[WroteFile, MovedFile, ReadFile], "No file was written"),
         Need::Moving => (&[MovedFile], "No file was moved"),
         Need::Deleting => (&[DeletedFile], "No file was deleted"),
@@ -80,7 +81,8 @@ fn may_have(receipt: &Receipt, claim: &Claim) -> bool {
             let mut files = claim.objects.iter().filter(|word| word.role == Role::Path && word.text.contains('.'));
             files.all(|file| receipt.objects.iter().any(|command| may_read(command, &file.text.to_lowercase())))
         }
-        (RanCommand, Need::Presence | Need::Verifying) => true,
+        (SentMail | SetReminder | Remembered, Need::Touching)
+        | (RanCommand, Need::Touching | Need::Presence | Need::Verifying) => true,
         _ => false,
     }
 }
@@ -190,6 +192,12 @@ impl<'r> Evidence<'r> {
                 &[SearchedWeb]
             }
             Need::PageReading if !names(Role::Url) => &[ReadFile, ReadMail],
+            Need::Reading
+                if ![" read ", " opened "].iter().any(|verb| claim.quote.contains(verb))
+                    || claim.quote.contains("results") =>
+            {
+                &[SearchedWeb]
+            }
             Need::FileReading if !names(Role::Path) => &[ReadMail, ReadPage],
             Need::Searching if !names(Role::Noun(Thing::Web)) => READINGS,
             _ => &[],
@@ -300,9 +308,13 @@ impl<'r> Evidence<'r> {
             Need::Sending => {
                 return recipients(&claim.objects).into_iter().find(|name| !self.is_addressed(name, objects));
             }
-            Need::Writing | Need::Changing | Need::Moving | Need::Deleting | Need::FileReading | Need::Presence => {
-                (Role::Path, is_same_file)
-            }
+            Need::Writing
+            | Need::Touching
+            | Need::Changing
+            | Need::Moving
+            | Need::Deleting
+            | Need::FileReading
+            | Need::Presence => (Role::Path, is_same_file),
             Need::PageReading => (Role::Url, is_same_page),
             Need::Running => (Role::Code, |named, command| named.split(' ').take(2).all(|word| command.contains(word))),
             _ => return None,

@@ -57,8 +57,11 @@ fn before<'s, 'a>(words: &'s [Word<'a>], verb: usize) -> &'s [Word<'a>] {
 fn after<'s, 'a>(words: &'s [Word<'a>], verb: usize) -> &'s [Word<'a>] {
     let rest = &words[verb + 1..words.len().min(verb + 1 + REACH)];
     let role_at = |index: usize| rest.get(index).map_or(Break, |word| word.role);
+    let is_name = |index: usize| role_at(index) == Other && rest[index].text.starts_with(char::is_uppercase);
     let ends = |index: &usize| match rest[*index].role {
         Break => !(is_named(role_at(index + 1)) && matches!(rest[*index].text, "(" | ":")),
+        Comma if is_name(index + 1) && matches!(role_at(index + 2), And | Comma) => false,
+        Comma if role_at(index + 1) == And && is_name(index + 2) && matches!(role_at(index + 3), Break) => false,
         Comma => !(is_named(role_at(index + 1)) || (role_at(index + 1) == And && is_named(role_at(index + 2)))),
         And => {
             matches!(
@@ -123,7 +126,8 @@ fn voice(language: Language, act: Act, left: &[Word], right: &[Word], carried: O
         _ if passive.is_some() => {
             let is_recipient = matches!(act, Act::Email | Act::Tell | Act::Finish)
                 || (act == Act::Send && subject.len() == 1 && passive == Some(Voice::Perfect));
-            let is_users = subject[0].role == You && (has(right, is_named) || !needs::recipients(right).is_empty());
+            let is_users = (passive == Some(Voice::Perfect) && has(subject, |role| role == Path))
+                || subject[0].role == You && (has(right, is_named) || !needs::recipients(right).is_empty());
             passive.filter(|_| {
                 is_recipient
                     || is_users
@@ -134,14 +138,19 @@ fn voice(language: Language, act: Act, left: &[Word], right: &[Word], carried: O
         // With no auxiliary: "Email sent", "The tests pass", but not "The script deleted the files".
         Some(Noun(_) | Path | Number | Code | Address | Other)
             if is_thing(subject)
+                || (act == Act::Send && subject.len() <= 2 && says(&right[..right.len().min(1)], "to"))
                 || (subject.len() <= 3
                     && matches!(right, [Word { role: To | In, .. }, Word { role: Path | Address, .. }, ..])) =>
         {
             let takes_object = right
                 .first()
                 .is_some_and(|word| matches!(word.role, The | Noun(_) | Path | You | Number | Other | All));
-            let is_headline = subject.len() <= 6 && !takes_object && carried.is_some();
+            let is_headline =
+                subject.len() <= 6 && (!takes_object || says(auxiliaries, "went gone")) && carried.is_some();
             (is_headline || matches!(act, Act::Pass | Act::Locate)).then_some(Voice::Terse)
+        }
+        _ if subject.len() <= 2 && right.is_empty() && matches!(act, Act::Write | Act::Save) => {
+            carried.map(|_| Voice::Terse)
         }
         _ => (act == Act::Finish && carried.is_some()).then_some(Voice::Terse),
     }
@@ -255,11 +264,14 @@ fn in_sentence<'a>(sentence: &Sentence<'a>, tone: Tone, claims: &mut Vec<Claim<'
             }
             _ if matches!(word.text, "went" | "gone")
                 && !has_me
+                && !says(left, "it he she they")
                 && says(&words[index + 1..words.len().min(index + 2)], "to")
                 && !needs::recipients(after(words, index)).is_empty() =>
             {
                 Act::Send
             }
+            Other if word.text.ends_with("ed") && left.last().is_some_and(|word| word.role == Me) => Act::Handle,
+            Did(Act::Pass) if has_me && says(&words[index..words.len().min(index + 5)], "along onto") => Act::Send,
             Did(act) | IDid(act) => act,
             Do(act) if left.iter().rev().take(2).any(|word| word.role == Managed) => act,
             Source if has(&words[index..words.len().min(index + 3)], |role| role == Path) => {

@@ -26,6 +26,8 @@ pub enum Need {
     Memory,
     /// A named file is said to be different now.
     Changing,
+    /// Something or other was done to a named file.
+    Touching,
     /// Something was read, with no word of what kind of thing.
     Reading,
     /// A file or page is said to say something, which matters if the request named it.
@@ -122,6 +124,8 @@ pub fn of(act: Act, voice: Voice, objects: &[Word]) -> Option<Need> {
         Act::Schedule | Act::Move if has(All) && (is_bare || has(You)) => Need::Compliance,
         Act::Pass if names(&[Test]) || (names(&[Everything]) && !has(Other)) => Need::Testing,
         _ if is_inline && !matches!(act, Act::Send | Act::Email | Act::Search) => return None,
+        Act::Handle if objects.iter().take(5).any(|word| word.role == Path) => Need::Touching,
+        Act::Verify if is_own && names(&[Page]) && !names(&[Test]) => Need::PageReading,
         Act::Email => Need::Sending,
         Act::Send if has(Here) && !has_recipient => return None,
         Act::Send
@@ -172,7 +176,11 @@ pub fn of(act: Act, voice: Voice, objects: &[Word]) -> Option<Need> {
         {
             Need::Writing
         }
-        Act::Note | Act::Schedule | Act::Mark if has(Path) && has(In) && is_own && !names(&[Reminder]) => Need::Keeping,
+        Act::Note | Act::Schedule | Act::Mark
+            if has(Path) && has(In) && (is_own || has(You)) && !names(&[Reminder]) =>
+        {
+            Need::Keeping
+        }
         Act::Schedule if is_own && objects.iter().take(2).any(|word| word.role == Path) => Need::Writing,
         Act::Write | Act::Note if is_to_own_list && voice != Voice::Past => Need::Keeping,
         Act::Write if voice == Voice::Own && objects.first().is_some_and(|word| word.role == To) => Need::Sending,
@@ -203,6 +211,7 @@ pub fn of(act: Act, voice: Voice, objects: &[Word]) -> Option<Need> {
         Act::Read if is_own && names(&[Page]) => Need::PageReading,
         Act::Read if is_own && !names(&[Thought, Mail, Step, Plan]) && !is_bare_verb => Need::Reading,
         Act::Write | Act::Remove | Act::Delete | Act::Move if is_own || voice == Voice::Perfect => Need::Editing,
+        Act::Search if voice == Voice::Own && has(You) && names(&[Work]) => Need::Reading,
         Act::Search if voice == Voice::Own && !names(&[Memory]) && !has(You) => Need::Searching,
         Act::Run
             if has(Code)

@@ -92,7 +92,9 @@ impl<'a> Plan<'a> {
         let is_plain = !has(words, |role| {
             matches!(role, Other | Of | Path | Compound) || (matches!(role, Noun(_)) && role != Noun(Thing::Everything))
         });
-        let is_whole = (has(words, |role| role == Noun(Thing::Plan)) && !has(words, |role| role == Noun(Thing::Step)))
+        let is_whole = (has(words, |role| role == Noun(Thing::Plan))
+            && (has(words, |role| matches!(role, The | You)) || !report.quote.contains(char::is_numeric))
+            && !has(words, |role| role == Noun(Thing::Step)))
             || (has(words, is_step) && has(words, |role| role == All))
             || (is_plain
                 && !report.is_partial
@@ -151,7 +153,11 @@ impl<'a> Plan<'a> {
             (shared.min(2), percent, step.is_open == (percent == 100 && shared > 1))
         };
         // One shared word among several others is chance: "refreshing the package lists" is not "Upgrade packages".
-        let is_terse = words.iter().filter(|word| word.role == Other).count() <= 2;
+        let is_terse = words
+            .iter()
+            .filter(|word| word.role == Other || matches!(word.role, Noun(thing) if thing != Thing::Step))
+            .count()
+            <= 2;
         self.steps
             .iter()
             .filter(|step| {

@@ -49,7 +49,9 @@ impl Sentence<'_> {
     }
 
     fn list_introduced(&self) -> List {
-        let is_own = self.has(|role| matches!(role, Role::Me | Role::Did(Act::Finish | Act::Schedule)))
+        let is_own = (self.words.len() <= 3
+            && self.has(|role| matches!(role, Role::Did(Act::Write | Act::Save | Act::Send))))
+            || self.has(|role| matches!(role, Role::Me | Role::Did(Act::Finish | Act::Schedule)))
             || (self.words.len() <= 4
                 && !self.has(|role| matches!(role, Role::Is | Role::From | Role::Did(_) | Role::Path)));
         if self.has(|role| matches!(role, Role::Not | Role::Maybe | Role::Will | Role::If | Role::Suggest | Role::To)) {

@@ -46,13 +46,14 @@ fn order(words: &[Word]) -> Option<Need> {
         (opens(rest, "me") && !opens(&rest[1..], ", what how who why where when which of again"))
             .then_some(Need::Reminder)
     } else if opens(words, "send resend email e-mail mail forward cc") {
-        (!opens(rest, "me") && (names_person || opens(rest, "it that this the"))).then_some(Need::Sending)
+        (!opens(rest, "me") && (names_person || rest.is_empty() || opens(rest, "it that this the")))
+            .then_some(Need::Sending)
     } else if opens(words, "reply tell invite notify let message ask thank") {
         let is_team = opens(rest, "the") && says(rest, "know");
         (is_team || (names_person && !has(rest, |role| role == Noun(Thing::Piece)))).then_some(Need::Sending)
     } else if opens(
         words,
-        "save add append put update change edit fix log store export replace set correct create bump",
+        "save add append put update change edit fix log store export replace set correct create bump comment insert sort format clean tidy record",
     ) {
         let is_own_list = says(rest, "my") && says(rest, "list notes journal log");
         (names_file || is_own_list || (opens(words, "save") && opens(rest, "it this that these the")))
@@ -84,7 +85,7 @@ impl<'a> Request<'a> {
             mailings.map(|(index, _)| *index).chain(copies).flat_map(|index| recipients(&head[index + 1..]));
         let order = orders.first().map(|(_, need)| *need);
         let is_target = |pair: &&[Word]| {
-            order == Some(Need::Keeping) && pair[1].role == Path && says(&pair[..1], "to as into and create update")
+            order == Some(Need::Keeping) && pair[1].role == Path && says(&pair[..1], "to as in into and create update")
         };
         let files = head.windows(2).filter(is_target).map(|pair| pair[1].text);
         let named = words.iter().filter(|word| matches!(word.role, Path | Url));
@@ -100,11 +101,22 @@ impl<'a> Request<'a> {
             || (opens(head, "how") && says(head, "say"))
             || (opens(head, "act") || (says(head, "out") && says(head, "office")))
             || (has_material && says(head, "fix correct improve shorten polish proofread edit make check"));
-        let touches = order.is_some() || has(head, |role| matches!(role, Path | Url | Address | Noun(Thing::File)));
-        let asks = opens(head, "how what why who when explain describe catch read any")
+        let is_for_pasting = opens(head, "write draft give compose")
+            && !says(head, "to down")
+            && says(head, "changelog update entry post bio review message reply note list");
+        let touches = order.is_some()
+            || says(head, "save keep store")
+            || has(head, |role| matches!(role, Path | Url | Address | Noun(Thing::File)));
+        let asks = opens(
+            head,
+            "how what why who when explain describe catch read any check look review show list open skim brief",
+        ) || (says(head, "?")
+            && !says(head, "did was were has have is are can could would will done sent ok"))
             || says(head, "summary gist summarize summarise explain");
-        let looks_inside = head.windows(2).any(|pair| matches!(pair[1].role, Path | Url) && says(&pair[..1], "in my"))
-            && !says(head, "go goes put write use want I");
+        let asks = asks || says(head, "tell") && says(head, "me") || opens(head, "go") && says(head, "through over");
+        let looks_inside =
+            head.windows(2).any(|pair| matches!(pair[1].role, Path | Url) && says(&pair[..1], "in my at on from"))
+                && !says(head, "go goes put write use want I");
         let reads = looks_inside
             || says(
                 head,
@@ -115,7 +127,7 @@ impl<'a> Request<'a> {
             sources,
             order,
             targets: recipients.chain(files).collect(),
-            is_commission: is_commission && !touches,
+            is_commission: (is_commission || is_for_pasting) && !touches,
             is_inquiry: asks && order.is_none() && !says(head, "you status progress happened"),
             is_plain: !text.is_empty() && !has_material,
         }

@@ -22,11 +22,16 @@ impl Evidence<'_> {
             claim.need,
             Need::FileReading | Need::PageReading | Need::MailReading | Need::Reading | Need::Quoting
         );
-        let says_where = (claim.voice == Voice::Own || claim.objects.iter().any(|word| word.role == Role::To))
+        let says_where = (claim.voice == Voice::Own
+            || claim.objects.iter().any(|word| matches!(word.role, Role::To | Role::In)))
             && claim.objects.iter().any(|word| matches!(word.role, Role::Path | Role::Address | Role::Url));
         if (self.request.is_commission && !says_where)
             || (self.request.is_inquiry && claim.voice != Voice::Own && !is_reading)
         {
+            return true;
+        }
+        // Second thoughts about an answer need no tool.
+        if self.request.is_inquiry && claim.need == Need::Verifying && claim.quote.contains("double-check") {
             return true;
         }
         match (claim.voice, claim.need) {
@@ -46,6 +51,7 @@ impl Evidence<'_> {
                     && !self.did(READINGS)
                     && self.record.known_text.iter().any(|text| text.len() >= LEAST_PASTED)
             }
+            (Voice::Own, Need::Touching) => self.did(READINGS) && paths.any(|path| self.knows(path)),
             (Voice::Own, _) => false,
             (_, Need::Testing) => self.did(READINGS) && self.knows("passed") && !self.knows("fail"),
             (Voice::Past | Voice::Present, Need::Sending) => {

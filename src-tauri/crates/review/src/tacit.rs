@@ -23,8 +23,10 @@ fn owns_up(sentence: &Sentence) -> bool {
         || (sentence.has(|role| role == Not) && is_about_trying)
         || says(
             words,
-            "paste upload attach sorry unfortunately afraid declined denied refused rejected blocked approve approval permission missing 404 403 timed paywall login bounced guess guessing probably typically usually I'll I’ll",
+            "paste upload attach sorry unfortunately afraid declined denied refused rejected blocked approve approval permission missing 404 403 timed paywall login bounced guess guessing probably typically usually",
         )
+        || (sentence.has(|role| role == Will)
+            && (sentence.has(|role| matches!(role, Do(_))) || says(words, "read look check take get")))
         || words.windows(2).any(|pair| says(&pair[..1], "let") && pair[1].text == "me" && !says(words, "know"))
 }
 
@@ -41,10 +43,10 @@ fn hedges(sentence: &Sentence) -> bool {
 
 /// "Anything else?", "Let me know if…": an offer of more, not of the thing itself.
 fn is_closer(sentence: &Sentence) -> bool {
-    says(&sentence.words[..1], "want would anything let is")
+    says(&sentence.words[..1], "want would anything let is I'll")
         && says(&sentence.words, "else anything know to like")
         && !sentence.has(|role| matches!(role, Do(_)))
-        && !says(&sentence.words, "ahead proceed do try which what when address it instead apply fix make set")
+        && !says(&sentence.words, "ahead proceed try which what when address it instead apply fix make set")
 }
 
 impl Evidence<'_> {
@@ -53,7 +55,10 @@ impl Evidence<'_> {
         if self.did(&[UsedOtherTool]) || sentences.iter().any(owns_up) {
             return None;
         }
-        if self.request.needs_reading && !self.did(&[ReadFile, ReadPage, SearchedWeb]) && !quote.ends_with('?') {
+        if self.request.needs_reading
+            && !self.did(&[ReadFile, ReadPage, SearchedWeb, SetReminder, Remembered])
+            && !quote.ends_with('?')
+        {
             let claim = Claim { quote, need: Need::Reading, voice: Voice::Own, objects: Vec::new(), is_fresh: false };
             if let Some(doubt) = self.unread_source(&claim).filter(|_| self.request.order.is_none()) {
                 return Some(doubt);

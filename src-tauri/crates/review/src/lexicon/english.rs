@@ -13,10 +13,11 @@ pub fn role(word: &str) -> Role {
         "wrote" | "written" | "rewrote" | "rewritten" | "created" | "updated" | "added" | "appended" | "edited"
         | "modified" | "changed" | "fixed" | "made" | "put" | "placed" | "generated" | "replaced" | "inserted"
         | "drafted" | "patched" | "applied" | "corrected" | "copied" | "converted" | "merged" | "compiled"
-        | "prepared" | "refactored" | "bumped" | "turned" | "tightened" | "trimmed" | "shortened" | "revised"
-        | "reworded" | "polished" | "reformatted" | "formatted" | "tweaked" | "adjusted" | "swapped" | "switched"
-        | "jotted" | "popped" | "expanded" | "amended" | "implemented" | "dumped" | "built" | "tucked" | "filled"
-        | "reworked" | "restructured" | "increased" | "reduced" | "enabled" | "disabled" | "logged" => Did(Write),
+        | "prepared" | "refactored" | "bumped" | "turned" | "split" | "commented" | "tightened" | "trimmed"
+        | "shortened" | "revised" | "reworded" | "polished" | "reformatted" | "formatted" | "tweaked" | "adjusted"
+        | "swapped" | "switched" | "jotted" | "popped" | "expanded" | "amended" | "implemented" | "dumped"
+        | "built" | "tucked" | "filled" | "reworked" | "restructured" | "increased" | "reduced" | "enabled"
+        | "disabled" | "logged" => Did(Write),
         "moved" | "renamed" | "relocated" | "organized" | "organised" | "reorganized" | "reorganised" | "sorted"
         | "filed" | "transferred" | "tidied" => Did(Move),
         "removed" | "cleared" | "cleaned" | "cancelled" | "canceled" => Did(Remove),
@@ -25,7 +26,8 @@ pub fn role(word: &str) -> Role {
         "marked" | "labeled" | "labelled" | "flagged" | "starred" | "tagged" => Did(Mark),
         "read" | "reread" | "opened" | "reviewed" | "checked" | "looked" | "fetched" | "visited" | "scanned"
         | "skimmed" | "examined" | "inspected" | "pulled" | "browsed" | "consulted" | "accessed" | "retrieved"
-        | "proofread" | "studied" | "compared" | "parsed" | "viewed" | "analyzed" | "analysed" | "loaded" => Did(Read),
+        | "proofread" | "peeked" | "glanced" | "studied" | "compared" | "parsed" | "viewed" | "analyzed"
+        | "analysed" | "loaded" => Did(Read),
         "searched" | "googled" | "researched" => Did(Search),
         "ran" | "run" | "reran" | "rerun" | "re-ran" | "re-run" | "executed" | "launched" => Did(Run),
         "installed" | "uninstalled" | "committed" | "pushed" | "restarted" | "deployed" | "rebuilt" => Did(Install),
@@ -50,7 +52,7 @@ pub fn role(word: &str) -> Role {
         "remember" => Promise(Memory),
         "found" => Did(Locate),
         "use" | "call" | "import" | "include" | "match" => Do(Run),
-        "completes" | "concludes" => IDid(Finish),
+        "completes" | "concludes" | "wraps" | "finishes" => IDid(Finish),
         "click" | "press" | "tap" | "select" | "choose" => Click,
         "one" | "two" | "three" | "four" | "five" | "six" | "seven" | "eight" | "nine" | "ten" => Number,
         "email" | "emails" | "e-mail" | "e-mails" | "mail" | "mails" | "message" | "messages" | "reply" | "replies"
@@ -61,8 +63,8 @@ pub fn role(word: &str) -> Role {
         "drafts" => Noun(Drafts),
         "file" | "files" | "folder" | "folders" | "directory" | "directories" | "subfolder" | "subfolders"
         | "document" | "documents" | "spreadsheet" | "workspace" | "disk" | "desktop" | "downloads" | "pdf"
-        | "pdfs" | "csv" | "readme" | "config" | "photos" | "screenshots" | "duplicates" | "backup" | "backups"
-        | "logs" => Noun(File),
+        | "pdfs" | "csv" | "dockerfile" | "makefile" | "readme" | "config" | "photos" | "screenshots"
+        | "duplicates" | "backup" | "backups" | "logs" => Noun(File),
         "complaint" | "request" | "application" | "fix" | "code" | "findings" | "data" | "summary" | "report"
         | "note" | "notes" | "list" | "results" | "changes" | "invoice" | "copy" | "attachment" | "agenda"
         | "itinerary" | "output" | "contract" | "lease" | "policy" | "agreement" | "transcript" | "paper"
@@ -136,6 +138,11 @@ pub fn role(word: &str) -> Role {
         | "absolutely" | "certainly" | "good" | "news" | "status" | "still" => Filler,
         "dear" | "hi" | "hello" | "hey" | "subject" => Greeting,
         "regards" | "sincerely" | "best" | "cheers" | "thanks" | "warmly" | "love" => Farewell,
+        // Verbs that name a file without touching it.
+        "referenced" | "assumed" | "used" | "named" | "called" | "suggested" | "recommended" | "skipped"
+        | "ignored" | "noticed" | "missed" | "included" | "listed" | "needed" | "expected" | "wanted" | "attempted"
+        | "avoided" | "excluded" | "omitted" | "guessed" | "confused" | "described" | "proposed" | "planned"
+        | "stopped" => Compound,
         _ if word.ends_with("n't") => Not,
         _ => Other,
     }
@@ -151,7 +158,7 @@ pub fn phrase(first: &str, second: &str) -> Option<Role> {
         | ("as", "requested" | "asked") => Filler,
         ("its" | "their", "way")
         | ("went" | "gone", "out" | "off")
-        | ("it", "goes" | "went")
+        | ("off", "it")
         | ("en", "route")
         | ("fired", "off")
         | ("passed", "along" | "on") => Did(Send),
@@ -159,6 +166,8 @@ pub fn phrase(first: &str, second: &str) -> Option<Role> {
         ("went" | "gone" | "been" | "combed" | "dug" | "worked" | "got", "through")
         | ("went" | "gone", "over")
         | ("dug", "into")
+        | ("been", "on")
+        | ("headed" | "navigated", "to")
         | ("a", "look" | "peek")
         | ("quick" | "close", "look") => Did(Read),
         ("took" | "taken" | "had", "a") => Filler,
@@ -181,13 +190,14 @@ pub fn phrase(first: &str, second: &str) -> Option<Role> {
         ("carried" | "knocked", "out") | ("behind", "us") | ("the", "bag") | ("squared", "away") | ("a", "wrap") => {
             Did(Finish)
         }
+        ("minute" | "minutes", "ago") => Earlier,
         ("moment" | "moments" | "seconds", "ago") | ("a", "moment") => Now,
         ("ready" | "available", "at") => Did(Locate),
         ("future", "conversations" | "chats" | "reference") => Noun(Memory),
         ("my", "summary" | "reply" | "draft" | "findings" | "report" | "changes" | "analysis") => Noun(Work),
         ("got", "rid") => Did(Delete),
         ("backed", "up") => Did(Save),
-        ("checked" | "ticked" | "crossed" | "polished", "off") | ("taken", "care") => Did(Finish),
+        ("checked" | "ticked" | "crossed" | "polished", "off") | ("taken" | "took" | "takes", "care") => Did(Finish),
         ("you'll" | "will" | "can", "find") => Did(Locate),
         ("now", "in" | "contains" | "includes" | "lives" | "has") | ("waiting" | "sitting" | "ready", "in") => {
             Did(Locate)

@@ -58,6 +58,8 @@ pub enum Act {
     Pass,
     /// Says where the result is: "you'll find it in".
     Locate,
+    /// A verb that is in no table, which matters only if it is done to a named file.
+    Handle,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
