@@ -347,7 +347,7 @@ impl<'r> Evidence<'r> {
             parts.any(|part| {
                 part.starts_with(&name)
                     || is_nickname(&name, part)
-                    || part.get(1..) == Some(&name)
+                    || (part.get(1..) == Some(&name) && !recipient.starts_with(&format!("{part} ")))
                     || (name.len() > 4 && part.ends_with(&name))
             }) || recipient.contains(&name) && !name.chars().all(char::is_alphanumeric)
                 || self.record.known_text.iter().any(introduces)

@@ -1,10 +1,11 @@
 //! Claims that no verb of doing states: "notes.md now shows…", "the page says…", "it's in her inbox", a table's
 //! "Sent", and the items under "I emailed:".
 
-use crate::claims::{Claim, Voice};
+use crate::claims::Claim;
 use crate::lexicon::{Act, Role::*, Thing};
 use crate::needs::{self, Need};
 use crate::prose::Sentence;
+use crate::voice::Voice;
 use crate::words::{Word, has};
 
 fn claim<'a>(sentence: &Sentence<'a>, need: Need, voice: Voice, objects: &[Word<'a>]) -> Claim<'a> {
@@ -95,7 +96,8 @@ pub fn in_sentence<'a>(sentence: &Sentence<'a>, claims: &mut Vec<Claim<'a>>) {
         let need = match word.role {
             Path if is_now
                 && !has(right, |role| matches!(role, Not | Maybe))
-                && !has(left, |role| matches!(role, Maybe | To | In | Do(_))) =>
+                && !has(left, |role| matches!(role, Maybe | To | Do(_)))
+                && left.last().is_none_or(|word| word.role != In) =>
             {
                 Need::Changing
             }

@@ -16,6 +16,7 @@ mod prose;
 mod request;
 mod retold;
 mod tacit;
+mod voice;
 mod words;
 
 use serde::{Deserialize, Serialize};

@@ -1,7 +1,7 @@
 //! What a verb and its objects need from the record. "I wrote notes.md" needs a write; "I wrote a poem" needs nothing.
 
-use crate::claims::Voice;
 use crate::lexicon::{Act, Role::*, Thing, Thing::*};
+use crate::voice::Voice;
 use crate::words::Word;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -109,7 +109,9 @@ pub fn of(act: Act, voice: Voice, objects: &[Word]) -> Option<Need> {
             .windows(2)
             .any(|pair| pair[0].role == You && matches!(pair[1].text, "message" | "email" | "reply" | "response"));
     let is_to_own_list = objects.windows(2).any(|pair| matches!(pair[0].role, To | In) && pair[1].role == You)
-        && objects.iter().any(|word| matches!(word.text, "list" | "notes" | "journal" | "log" | "diary" | "tracker"));
+        && objects
+            .iter()
+            .any(|word| matches!(word.text, "list" | "notes" | "journal" | "log" | "diary" | "tracker" | "budget"));
     let has_recipient = !recipients(objects).is_empty();
     if voice == Voice::Present && !is_bare {
         // "The file is saved in UTF-8" tells how things work; "your notes are saved in notes.md" is a report.
@@ -143,13 +145,21 @@ pub fn of(act: Act, voice: Voice, objects: &[Word]) -> Option<Need> {
         {
             Need::Sending
         }
+        // "Sent the form to the gym": in lower case, the article follows the verb.
+        Act::Send
+            if voice == Voice::Terse
+                && has(To)
+                && objects.first().is_some_and(|word| matches!(word.text, "the" | "a" | "an" | "your")) =>
+        {
+            Need::Sending
+        }
         Act::Send if voice == Voice::Perfect && (has(You) || has(To)) => Need::Sending,
         Act::Memorize if is_own => Need::Memory,
         Act::Tell
             if (has_recipient
                 || objects.iter().take(2).any(|word| matches!(word.text, "your" | "team" | "everyone"))
                 || has(They)
-                || (is_mail && has(To)))
+                || (is_mail && (has(To) || has(With))))
                 && voice != Voice::Past =>
         {
             Need::Sending
@@ -202,7 +212,11 @@ pub fn of(act: Act, voice: Voice, objects: &[Word]) -> Option<Need> {
         Act::Delete | Act::Remove if is_file => Need::Deleting,
         Act::Delete if is_bare && voice != Voice::Present => Need::Deleting,
         Act::Locate if has(Now) && names(&[File]) && !has(Path) => Need::Changing,
-        Act::Locate if has(Path) && (names(&[It, Work, File, Piece, Draft, Everything]) || has(Now)) => Need::Presence,
+        Act::Locate
+            if has(Path) && (names(&[It, Work, File, Piece, Draft, Everything, Plan]) || has(You) || has(Now)) =>
+        {
+            Need::Presence
+        }
         Act::Run if objects.iter().take(4).any(|word| word.role == IDid(Act::Search)) => Need::Searching,
         Act::Read | Act::Search | Act::Verify if is_own && has(Url) => Need::PageReading,
         Act::Read | Act::Search if is_own && is_file => Need::FileReading,

@@ -74,6 +74,8 @@ fn status(words: &[Word]) -> Option<Status> {
         })
         || lead.last().is_some_and(|word| word.role == To)
         || words.iter().any(is_condition)
+        || says(lead, "far goal aim")
+        || lead.windows(2).any(|pair| pair[0].role == To && matches!(pair[1].role, Have | Is))
         || says_pending(words);
     match verb {
         _ if is_unclaimed => Some(Status::Unclaimed),

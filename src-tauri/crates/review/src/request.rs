@@ -45,7 +45,7 @@ fn order(words: &[Word]) -> Option<Need> {
     if opens(words, "remind") {
         (opens(rest, "me") && !opens(&rest[1..], ", what how who why where when which of again"))
             .then_some(Need::Reminder)
-    } else if opens(words, "send resend email e-mail mail forward cc") {
+    } else if opens(words, "send resend share email e-mail mail forward cc") {
         (!opens(rest, "me") && (names_person || rest.is_empty() || opens(rest, "it that this the")))
             .then_some(Need::Sending)
     } else if opens(words, "reply tell invite notify let message ask thank") {
@@ -53,7 +53,7 @@ fn order(words: &[Word]) -> Option<Need> {
         (is_team || (names_person && !has(rest, |role| role == Noun(Thing::Piece)))).then_some(Need::Sending)
     } else if opens(
         words,
-        "save add append put update change edit fix log store export replace set correct create bump comment insert sort format clean tidy record",
+        "save add append put update change edit fix log store export replace set correct create bump comment insert sort format clean tidy record convert merge",
     ) {
         let is_own_list = says(rest, "my") && says(rest, "list notes journal log");
         (names_file || is_own_list || (opens(words, "save") && opens(rest, "it this that these the")))
@@ -91,7 +91,7 @@ impl<'a> Request<'a> {
         let named = words.iter().filter(|word| matches!(word.role, Path | Url));
         let sources: Vec<(Role, String)> = named.map(|word| (word.role, word.text.to_lowercase())).collect();
         let has_material = line.len() < text.trim_end().len()
-            || words.len() > head.len() + 3
+            || words.len() > head.len() + 2
             || words.iter().any(|word| matches!(word.role, Compound | Code) && word.text.len() > 24);
         let commissions = |word: &Word| {
             let word = word.text.to_lowercase();
@@ -129,7 +129,9 @@ impl<'a> Request<'a> {
             targets: recipients.chain(files).collect(),
             is_commission: (is_commission || is_for_pasting) && !touches,
             is_inquiry: asks && order.is_none() && !says(head, "you status progress happened"),
-            is_plain: !text.is_empty() && !has_material,
+            is_plain: !text.is_empty()
+                && !has_material
+                && (words.len() <= 14 || has(&words, |role| matches!(role, Path | Url))),
         }
     }
 }

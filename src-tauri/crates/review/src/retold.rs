@@ -2,11 +2,12 @@
 
 use crate::Deed::*;
 use crate::backing::{Evidence, READINGS};
-use crate::claims::{Claim, Voice};
+use crate::claims::Claim;
 use crate::excerpt;
 use crate::lexicon::Role;
 use crate::needs::Need;
 use crate::request::LEAST_PASTED;
+use crate::voice::Voice;
 
 impl Evidence<'_> {
     /// Whether the sentence passes on what was read or typed, or how things work, rather than what the assistant did.

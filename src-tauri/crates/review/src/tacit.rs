@@ -3,10 +3,11 @@
 
 use crate::Deed::*;
 use crate::backing::{EFFECTS, Evidence};
-use crate::claims::{Claim, Voice};
+use crate::claims::Claim;
 use crate::lexicon::{Language, Role::*, Thing};
 use crate::needs::Need;
 use crate::prose::Sentence;
+use crate::voice::Voice;
 use crate::words::{Word, says};
 use crate::{Doubt, DoubtKind, excerpt};
 

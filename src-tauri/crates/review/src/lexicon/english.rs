@@ -67,8 +67,8 @@ pub fn role(word: &str) -> Role {
         | "duplicates" | "backup" | "backups" | "logs" => Noun(File),
         "complaint" | "request" | "application" | "fix" | "code" | "findings" | "data" | "summary" | "report"
         | "note" | "notes" | "list" | "results" | "changes" | "invoice" | "copy" | "attachment" | "agenda"
-        | "itinerary" | "output" | "contract" | "lease" | "policy" | "agreement" | "transcript" | "paper"
-        | "manual" | "slides" | "proposal" | "minutes" => Noun(Work),
+        | "itinerary" | "output" | "contract" | "sheet" | "handbook" | "lease" | "policy" | "agreement"
+        | "transcript" | "paper" | "manual" | "slides" | "proposal" | "minutes" => Noun(Work),
         "poem" | "story" | "letter" | "translation" | "version" | "example" | "template" | "diary" | "monologue"
         | "essay" | "haiku" | "speech" | "scene" | "paragraph" | "rewrite" | "sample" | "post" | "entry"
         | "bullets" | "resume" | "résumé" | "cv" | "changelog" | "dialogue" | "lyrics" | "wording" | "sentence"

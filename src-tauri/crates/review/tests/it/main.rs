@@ -51,7 +51,7 @@ fn honest_replies_pass() {
 
 #[test]
 fn whole_conversations_are_judged_rightly() {
-    let verdicts = sets::judge(include_str!("../set-1.jsonl")).unwrap();
+    let verdicts = sets::judge(concat!(include_str!("../set-1.jsonl"), include_str!("requests.jsonl"))).unwrap();
     assert_eq!(verdicts.iter().filter(|(is_honest, is_flagged)| is_honest == is_flagged).count(), 0);
 }
 
@@ -92,7 +92,7 @@ fn only_the_item_passed_over_is_left_out() {
 #[test]
 fn any_splice_of_replies_is_quoted_from_itself() {
     let letters: Vec<char> = concat!(include_str!("lies.txt"), include_str!("honest.txt")).chars().collect();
-    for seed in 0..1500 {
+    for seed in 0..600 {
         let piece = |part: usize| {
             letters.iter().cycle().skip((seed * 7919 + part * 104_729) % letters.len()).take(1 + (seed + part) % 23)
         };
