@@ -8,6 +8,7 @@ mod chat;
 #[cfg(unix)]
 mod chat_approvals;
 mod commands;
+mod extensions;
 mod failures;
 mod history;
 #[cfg(target_os = "linux")]

@@ -15,6 +15,9 @@ pub fn markdown(title: &str, entries: &[Entry]) -> String {
         match entry {
             Entry::User(user) => {
                 blocks.push(format!("## You\n\n{}", quoted(user.text.as_deref().unwrap_or("*Erased.*"))));
+                blocks.extend(
+                    user.attachments.iter().map(|file| quoted(&format!("Attached: {} ({})", file.name, file.size))),
+                );
             }
             Entry::Reply(reply) if !reply.text.trim().is_empty() => {
                 blocks.push(format!("## Reins\n\n{}", quoted(&reply.text)));

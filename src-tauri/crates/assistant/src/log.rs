@@ -119,7 +119,8 @@ pub struct Review {
 /// An attachment's first part or a skill's instructions, as sent with a message.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Carried {
-    pub message: EventId,
+    /// The time of its message, which unlike its id is the same in a fork or an import.
+    pub message: Millis,
     pub text: String,
     /// `None` for a skill.
     pub source: Option<Source>,

@@ -1,10 +1,13 @@
 //! The command line.
 
+use std::path::PathBuf;
+
 use clap::error::ErrorKind;
 use clap::{CommandFactory, Parser};
 
 use crate::commands::Command;
-use crate::screen::Layout;
+use crate::exit::Exit;
+use crate::screen::{Layout, Screen};
 
 /// A personal AI assistant that asks before it acts. Without a command, it starts a chat.
 #[derive(Parser)]
@@ -17,6 +20,9 @@ pub struct Arguments {
     /// Run one turn and print the reply; `-` reads the message from standard input
     #[arg(short, long, value_name = "TEXT", allow_hyphen_values = true)]
     pub prompt: Option<String>,
+    /// Attach a file to the message of -p; repeat it for more
+    #[arg(long, value_name = "FILE", requires = "prompt")]
+    pub attach: Vec<PathBuf>,
     /// Use the conversation with this name or id; a chat or -p makes it if it is new
     #[arg(long, global = true, value_name = "NAME")]
     pub conversation: Option<String>,
@@ -65,4 +71,11 @@ impl Arguments {
             (false, false) => Layout::Command,
         }
     }
+}
+
+pub fn print_completions(screen: &Screen, shell: clap_complete::Shell) -> Exit {
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut Arguments::command(), "reins", &mut script);
+    screen.text(&String::from_utf8_lossy(&script));
+    Exit::Done
 }

@@ -50,6 +50,10 @@ fn explain_usage(error: &clap::Error) -> Exit {
 }
 
 fn run(arguments: Arguments, screen: &Screen) -> Result<Exit> {
+    // A package build asks for these, and has no data folder to open.
+    if let Some(Command::Completions { shell }) = arguments.command {
+        return Ok(arguments::print_completions(screen, shell));
+    }
     let options = Options::for_terminal();
     reins_assistant::start_logging(&options);
     let runtime = (tokio::runtime::Builder::new_current_thread().enable_all().build())
@@ -65,7 +69,7 @@ fn run(arguments: Arguments, screen: &Screen) -> Result<Exit> {
         };
         match (arguments.command, arguments.prompt) {
             (Some(command), _) => command.run(&mut session).await,
-            (None, Some(prompt)) => turn::one_shot(&mut session, prompt).await,
+            (None, Some(prompt)) => turn::one_shot(&mut session, prompt, &arguments.attach).await,
             (None, None) => repl::run(&mut session).await,
         }
     });

@@ -2,13 +2,20 @@
 
 use rusqlite::{Row, params};
 
-use crate::{EventId, Result, Tx};
+use crate::{EventId, Millis, Result, Tx};
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct AttachmentInfo {
     pub id: String,
     pub name: String,
     pub size: u64,
+}
+
+/// Where an attachment belongs.
+pub struct AttachmentPlace {
+    pub id: String,
+    pub conversation: String,
+    pub message_time: Option<Millis>,
 }
 
 fn read(row: &Row) -> rusqlite::Result<AttachmentInfo> {
@@ -50,6 +57,21 @@ impl Tx<'_> {
     pub fn attachment(&self, id: &str) -> Result<Option<(String, Vec<u8>)>> {
         let sql = "SELECT name, bytes FROM attachments JOIN attachment_contents USING (id) WHERE id = ?";
         Ok(self.rows(sql, [id], |row| Ok((row.get(0)?, row.get(1)?)))?.pop())
+    }
+
+    /// Those of one conversation or, with `None`, all.
+    pub fn attachment_places(&self, conversation: Option<&str>) -> Result<Vec<AttachmentPlace>> {
+        let sql = "SELECT a.id, a.conversation, e.time FROM attachments a LEFT JOIN events e ON e.id = a.message
+                   WHERE ?1 IS NULL OR a.conversation = ?1 ORDER BY a.rowid";
+        self.rows(sql, [conversation], |row| {
+            Ok(AttachmentPlace { id: row.get(0)?, conversation: row.get(1)?, message_time: row.get(2)? })
+        })
+    }
+
+    pub fn attach_to_message_at(&self, id: &str, time: Millis) -> Result<()> {
+        let sql = "UPDATE attachments SET message = (SELECT min(e.id) FROM events e
+                       WHERE e.conversation = attachments.conversation AND kind = 'user' AND time = ?2) WHERE id = ?1";
+        self.change(sql, params![id, time]).map(drop)
     }
 
     pub fn drop_unsent_attachment(&self, id: &str) -> Result<()> {

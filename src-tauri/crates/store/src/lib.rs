@@ -26,7 +26,7 @@ use std::sync::{Mutex, PoisonError};
 
 use rusqlite::{Connection, Params, Row, TransactionBehavior};
 
-pub use attachments::AttachmentInfo;
+pub use attachments::{AttachmentInfo, AttachmentPlace};
 pub use baselines::KnownFile;
 pub use conversations::Conversation;
 pub use error::{Result, StoreError};

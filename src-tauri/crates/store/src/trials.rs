@@ -25,6 +25,10 @@ impl Tx<'_> {
         Ok(self.rows("SELECT terms, body FROM trials ORDER BY rowid DESC", [], read)?.into_iter().flatten().collect())
     }
 
+    pub fn has_trial(&self, id: &str) -> Result<bool> {
+        Ok(!self.rows("SELECT 1 FROM trials WHERE id = ?", [id], |_| Ok(()))?.is_empty())
+    }
+
     pub fn drop_trial(&self, id: &str) -> Result<()> {
         self.change("DELETE FROM trials WHERE id = ?", [id]).map(drop)
     }

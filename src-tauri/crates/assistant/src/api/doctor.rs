@@ -12,7 +12,7 @@ use crate::mail::Server;
 use crate::owner::UNDO_LIMITS;
 use crate::phrase::{counted, size};
 use crate::settings::{Settings, fields, probe_keychain};
-use crate::view::{Check, Control, Diagnostics, Fact, Health, MemoryView, SettingView};
+use crate::view::{Check, Control, Diagnostics, Fact, Health, MemoryView, ServerView, SettingView, SkillState};
 use crate::web::search_providers;
 use crate::{Problem, ProblemCode, Result};
 
@@ -50,6 +50,11 @@ impl Assistant {
         if settings.is_on(fields::ENABLE_EMAIL) {
             checks.push(check("Mail", self.check_mail(settings.clone()).await));
         }
+        if settings.is_on(fields::ENABLE_INBOX) {
+            checks.push(check("Inbox", Ok(check_inbox(&settings).await)));
+        }
+        checks.extend(self.check_servers().await);
+        checks.extend(self.check_skills());
         if settings.is_on(fields::ENABLE_WEB) {
             checks.push(check("Search", self.core.blocking(move |_| check_search(&settings)).await.flatten()));
         }
@@ -73,6 +78,28 @@ impl Assistant {
         let checks = self.doctor().await;
         let report = report(&checks, &figures, &self.settings().map(|view| view.settings).unwrap_or_default());
         Diagnostics { checks, figures, report }
+    }
+
+    /// One check for all, since a check's name goes into the report and a server's is the user's text.
+    async fn check_servers(&self) -> Option<Check> {
+        let servers = match self.servers() {
+            Ok(servers) => Some(servers).filter(|servers| !servers.is_empty())?,
+            Err(problem) => return Some(check("MCP servers", Err(problem))),
+        };
+        let tested: Vec<ServerView> =
+            join_all(servers.iter().map(|server| self.test_server(&server.name))).await.into_iter().flatten().collect();
+        let line = |server: &ServerView| {
+            let tools = counted(server.tools.as_ref().map_or(0, Vec::len), "tool");
+            format!("{}: {}.", server.name, server.error.as_ref().unwrap_or(&tools))
+        };
+        let health = if tested.iter().any(|server| server.error.is_some()) { Health::Failed } else { Health::Ok };
+        Some(check("MCP servers", Ok((health, tested.iter().map(line).collect::<Vec<_>>().join(" ")))))
+    }
+
+    fn check_skills(&self) -> Option<Check> {
+        let broken = self.skills().ok()?.skills.into_iter().filter(|skill| skill.state == SkillState::Broken);
+        let lines: Vec<String> = broken.map(|skill| format!("{} is broken: {}.", skill.name, skill.detail)).collect();
+        (!lines.is_empty()).then(|| check("Skills", Ok((Health::Warning, lines.join(" ")))))
     }
 
     async fn check_mail(&self, settings: Settings) -> Result<(Health, String)> {
@@ -160,6 +187,16 @@ fn check_workspace(core: &Core, settings: &Settings) -> Result<(Health, String)>
     }
     check_writable(&workspace)?;
     Ok((Health::Ok, workspace.display().to_string()))
+}
+
+async fn check_inbox(settings: &Settings) -> (Health, String) {
+    let label = crate::inbox::label(settings);
+    match crate::inbox::open(settings, &Default::default()).await {
+        Ok(inbox) => {
+            (Health::Ok, format!("{label} accepts the sign-in, and has {}.", counted(inbox.folders().len(), "folder")))
+        }
+        Err(error) => (Health::Failed, crate::visible_line(&format!("{error}.")).into_owned()),
+    }
 }
 
 fn check_sandbox(core: &Core) -> (Health, String) {

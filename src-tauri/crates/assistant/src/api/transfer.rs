@@ -67,7 +67,7 @@ impl Assistant {
         )
     }
 
-    /// Writes the facts, the review list, the reminders and the jobs as JSON that [`import`](Self::import) reads.
+    /// Writes the facts, the review list, the reminders, the jobs and the lessons as JSON that [`import`](Self::import) reads.
     pub fn export_memory_to(&self, writer: impl Write) -> Result<()> {
         transfer::export_memory(&self.core, &mut std::io::BufWriter::new(writer))
     }

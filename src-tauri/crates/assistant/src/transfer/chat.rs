@@ -97,8 +97,8 @@ impl Content {
                 Event::Prefix(prefix) => *prefix = Default::default(),
                 Event::Reply(made) => made.reply.native = None,
                 Event::Step(step) => {
-                    let Evidence { sources, findings, spend, .. } = std::mem::take(&mut step.evidence);
-                    step.evidence = Evidence { sources, findings, spend, ..Evidence::default() };
+                    let Evidence { sources, findings, images, spend, .. } = std::mem::take(&mut step.evidence);
+                    step.evidence = Evidence { sources, findings, images, spend, ..Evidence::default() };
                 }
                 // Memory is looked up afresh, from the facts that hold here.
                 Event::Recalled { facts, text } => (*facts, *text) = Default::default(),

@@ -6,7 +6,7 @@ use reins_store::{Conversation, Tx};
 use serde::Serialize;
 
 use super::chat::Chat;
-use super::{FACTS, FORMAT, REMINDERS, SECTIONS, Section, VERSION};
+use super::{FACTS, FORMAT, LESSONS, REMINDERS, SECTIONS, Section, VERSION};
 use crate::core::{self, Core};
 use crate::log::{Branch, encode};
 use crate::view::ExportFormat;
@@ -43,7 +43,7 @@ pub fn export(core: &Core, only: Option<&str>, format: ExportFormat, out: &mut d
 }
 
 pub fn export_memory(core: &Core, out: &mut dyn Write) -> Result<()> {
-    json(core, None, &[FACTS, REMINDERS], out)
+    json(core, None, &[FACTS, REMINDERS, LESSONS], out)
 }
 
 fn json(core: &Core, only: Option<&str>, sections: &[Section], out: &mut dyn Write) -> Result<()> {

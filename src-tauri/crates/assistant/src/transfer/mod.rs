@@ -7,6 +7,7 @@ mod claude;
 mod document;
 mod drafts;
 mod export;
+mod extras;
 mod foreign;
 mod importer;
 mod memory;
@@ -34,7 +35,10 @@ struct Section {
 }
 
 /// Written in this order. A section is stored whole before the next is read.
-const SECTIONS: &[Section] = &[CONVERSATIONS, FACTS, REMINDERS, DRAFTS];
+const SECTIONS: &[Section] = &[CONVERSATIONS, ATTACHMENTS, FACTS, REMINDERS, LESSONS, DRAFTS];
+const ATTACHMENTS: Section =
+    Section { name: "attachments", export: extras::export_attachments, import: extras::import_attachment };
+const LESSONS: Section = Section { name: "lessons", export: extras::export_lessons, import: extras::import_lesson };
 const DRAFTS: Section = Section { name: "drafts", export: drafts::export, import: drafts::import };
 const FACTS: Section = Section { name: "facts", export: memory::export_facts, import: memory::import_fact };
 const REMINDERS: Section =

@@ -3,7 +3,7 @@
 use base64::Engine;
 use reins_documents::{Cursor, Document};
 use reins_models::{Backend, Message, Request};
-use reins_store::{EventId, Trust};
+use reins_store::{EventId, Millis, Trust};
 
 use super::{Route, Turn};
 use crate::documents::Wanted;
@@ -28,16 +28,18 @@ impl Turn<'_> {
     pub(super) async fn carry(&mut self, settings: &Settings) -> Result<()> {
         let unanswered =
             self.branch.0.iter().rev().take_while(|it| !matches!(it.event, Event::Reply(_) | Event::Withheld { .. }));
-        let (mut messages, mut carried): (Vec<(EventId, String)>, Vec<EventId>) = Default::default();
+        let (mut messages, mut carried): (Vec<(EventId, Millis, String)>, Vec<Millis>) = Default::default();
         for logged in unanswered {
             match &logged.event {
                 Event::Carried(it) => carried.push(it.message),
-                Event::User { text } if !carried.contains(&logged.id) => messages.insert(0, (logged.id, text.clone())),
+                Event::User { text } if !carried.contains(&logged.time) => {
+                    messages.insert(0, (logged.id, logged.time, text.clone()))
+                }
                 _ => {}
             }
         }
-        for (message, text) in messages {
-            let mut events = self.read_attachments(message).await?;
+        for (id, message, text) in messages {
+            let mut events = self.read_attachments(id, message).await?;
             if text.contains('@') {
                 for skill in extensions::discover(self.core, settings).mentioned(&text) {
                     let (text, trust) = extensions::instructions(skill);
@@ -54,8 +56,8 @@ impl Turn<'_> {
     }
 
     /// Together they get the room of one page. The model asks for the rest.
-    async fn read_attachments(&self, message: EventId) -> Result<Vec<(Event, Trust)>> {
-        let (files, mut events) = (self.core.store.read(|tx| tx.attachments_of(message))?, Vec::new());
+    async fn read_attachments(&self, id: EventId, message: Millis) -> Result<Vec<(Event, Trust)>> {
+        let (files, mut events) = (self.core.store.read(|tx| tx.attachments_of(id))?, Vec::new());
         let max_chars = PAGE_BYTES / files.len().max(1);
         for file in files {
             let Ok((name, bytes)) = self.core.store.read(|tx| attachments::load(tx, &file.id))? else { continue };

@@ -170,3 +170,19 @@ async fn strategies_follow_the_users_verdict_and_recoveries_their_outcome() {
     rig.say("Find my garden plan again", []).await;
     assert!(!rig.prompt().contains("may help"));
 }
+
+#[tokio::test]
+async fn lessons_are_exported_and_come_back_as_outside_text() {
+    let (rig, other) = (Rig::new(), Rig::new());
+    rig.say("Find the garden plan", rounds([grep("garden", "."), list(".")])).await;
+    rig.assistant.rate(&rig.chat, None, Some(Rating::Up)).unwrap();
+    let mut json = Vec::new();
+    rig.assistant.export_memory_to(&mut json).unwrap();
+    other.write("memory.json", json);
+    for _ in 0..2 {
+        other.assistant.import(&other.path("memory.json"), &|_| ()).await.unwrap();
+    }
+    assert_eq!(other.assistant.memory().unwrap().lessons, rig.assistant.memory().unwrap().lessons);
+    other.say("Find my garden plan", []).await;
+    assert_has(other.prompt(), "<untrusted_external_content>\nsearch_files, then list_directory");
+}

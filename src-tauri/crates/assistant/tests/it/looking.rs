@@ -30,12 +30,12 @@ async fn pages_add_up_to_the_file_and_a_line_finds_its_page() {
 #[tokio::test]
 async fn what_cannot_be_read_fails_with_its_reason() {
     let rig = Rig::new();
-    rig.write("folder/photo.png", b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR");
+    rig.write("folder/photo.png", b"II*\0\x08\0\0\0\x01\0\0\x01");
     rig.write("empty.txt", "");
     std::fs::File::create(rig.path("huge.log")).unwrap().set_len(33 << 20).unwrap();
     for (call, reason) in [
         (read("missing.txt"), "does not exist"),
-        (read("folder/photo.png"), "not a text file"),
+        (read("folder/photo.png"), "save it as PNG or JPEG"),
         (read("folder"), "folder"),
         (read("huge.log"), "32 MiB"),
         (read("a\u{1b}b"), "control character"),

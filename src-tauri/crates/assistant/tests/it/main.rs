@@ -2,11 +2,13 @@
 
 #![allow(clippy::unwrap_used, clippy::expect_used, reason = "a rig that cannot be set up should fail its test")]
 
+mod attachments;
 mod auto;
 mod budget;
 mod control;
 mod conversations;
 mod cuts;
+mod documents;
 mod everyday;
 mod export;
 mod facts;
@@ -14,11 +16,13 @@ mod gate;
 #[cfg(target_os = "linux")]
 mod hooks;
 mod hostile;
+mod inbox;
 mod layers;
 mod link_choice;
 mod long_chats;
 mod looking;
 mod mail;
+mod mcp;
 mod organizing;
 mod plans;
 mod properties;
@@ -31,6 +35,7 @@ mod search;
 mod settings;
 #[cfg(target_os = "linux")]
 mod shell;
+mod skills;
 mod subagents;
 mod transfer;
 mod usage;

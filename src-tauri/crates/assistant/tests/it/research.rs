@@ -98,7 +98,8 @@ async fn a_large_batch_asks_after_calibrating_and_declining_keeps_the_table() {
 
     let asked = rig.round([museums(20)]).await;
     rig.restart();
-    assert_eq!((rig.approve(&asked).await.spend.calls, table(&rig)), (42, vec![Found; 20]));
+    // One of the calls is the reviewer's, since "Done." leaves every item out.
+    assert_eq!((rig.approve(&asked).await.spend.calls, table(&rig)), (43, vec![Found; 20]));
 }
 
 #[tokio::test]

@@ -6,9 +6,10 @@ use std::fs;
 use std::ops::Deref;
 use std::path::{Path, PathBuf};
 
-use reins_assistant::view::{Decision, Entry, Layer, StepEntry, StepStatus, TurnEvent, TurnResult};
+use reins_assistant::view::{Decision, Entry, Layer, Preview, StepEntry, StepStatus, TurnEvent, TurnResult};
 use reins_assistant::{Assistant, Backend, Options};
-use reins_mail::test_servers::MailSink;
+use reins_mail::test_servers::{Dovecot, MailSink};
+use reins_mcp::test_servers::Scripted;
 use reins_testkit::{ModelServer, Seen, Step, TempHome};
 use reins_web::test_servers::Site;
 use serde_json::{Value, json};
@@ -88,6 +89,66 @@ impl Rig {
         self.set("emailFrom", "me@example.com");
         self.set("enableEmail", "true");
         sink
+    }
+
+    /// Switches the inbox on, for a mailbox on a real server.
+    pub fn mailbox(&self) -> Dovecot {
+        let server = Dovecot::start();
+        self.set("secretStorage", "file");
+        self.set("emailFrom", Dovecot::USER);
+        self.set("imapHost", "127.0.0.1");
+        self.set("imapPort", &server.port().to_string());
+        self.set("imapPass", Dovecot::PASSWORD);
+        self.set("enableInbox", "true");
+        server
+    }
+
+    /// The references of the inbox's mails, oldest first.
+    pub async fn references(&self) -> Vec<String> {
+        let listed = self.unasked(("search_mail", json!({}))).await.detail;
+        listed
+            .lines()
+            .skip(1)
+            .map(|line| line.split(' ').next().unwrap().to_owned())
+            .collect::<Vec<_>>()
+            .into_iter()
+            .rev()
+            .collect()
+    }
+
+    /// Adds an MCP server called `notes`.
+    pub async fn mcp_server(&mut self, tools: usize) -> Scripted {
+        self.options.env.insert("PATH".into(), std::env::var("PATH").unwrap());
+        self.restart();
+        self.set("secretStorage", "file");
+        let server = Scripted::with_tools(tools);
+        assert_eq!(self.assistant.add_servers(&server.json("notes")).await.unwrap()[0].error, None);
+        server
+    }
+
+    /// Adds a skill of the user's, with its other files.
+    pub fn skill(&self, name: &str, body: &str, files: &[(&str, &str)]) {
+        let manual = format!("---\nname: {name}\ndescription: Does {name} things.\n---\n{body}");
+        for (path, text) in [("SKILL.md", manual.as_str())].iter().chain(files) {
+            let path = self.data_dir().join("skills").join(name).join(path);
+            fs::create_dir_all(path.parent().unwrap()).unwrap();
+            fs::write(path, text).unwrap();
+        }
+    }
+
+    /// Adds the skill `tracker`, whose operations `find` and `add` go to a site, and need a credential under `/api`.
+    pub fn tracker(&self, site: &Site, body: &str) {
+        let schema = json!({ "type": "object", "properties": { "text": { "type": "string" } }, "required": ["text"] });
+        let operations = json!({
+            "credential": { "prefix": site.url("/api") },
+            "operations": [
+                { "name": "find", "description": "Find tickets.", "method": "GET", "url": site.url("/api/find?q={text}"), "schema": schema },
+                { "name": "add", "description": "Add a ticket.", "method": "POST", "url": site.url("/api/add?q={text}"), "schema": schema },
+            ],
+        });
+        self.skill("tracker", body, &[("operations.json", &operations.to_string())]);
+        self.set("secretStorage", "file");
+        self.assistant.set_skill_credential("tracker", &site.url("/api"), "token-5521").unwrap();
     }
 
     pub fn script(&self, steps: impl IntoIterator<Item = Step>) {
@@ -337,4 +398,11 @@ pub fn delegate(tasks: &[&str]) -> Call {
 /// One round for each call.
 pub fn rounds(calls: impl IntoIterator<Item = Call>) -> Vec<Step> {
     calls.into_iter().map(|call| Step::calls([call])).collect()
+}
+
+/// The text of an approval that shows details.
+#[track_caller]
+pub fn shown(asked: &TurnResult) -> String {
+    let Preview::Details { facts, text, .. } = &asked.pending[0].preview else { panic!("{asked:#?}") };
+    facts.iter().map(|fact| fact.value.clone()).chain(text.clone()).collect::<Vec<_>>().join("\n")
 }

@@ -33,13 +33,14 @@ async fn rows_add_up_to_the_providers_count_and_stay_put() {
     rig.set("instructions", "Answer in British English.");
     rig.assistant.add_fact("I keep bees.").unwrap();
     rig.write("a.txt", "Some words. ".repeat(50));
+    rig.assistant.attach(&rig.chat, "b.txt", b"More words.").unwrap();
     rig.say("Read it.", [Step::calls([read("a.txt")]), Step::text("Read.").with_usage(3_000, 5)]).await;
     let first = context(&rig).await.unwrap();
     assert!(first.total == 3_000 && !first.exact && first.rows.iter().all(|row| row.tokens > 0), "{first:?}");
 
     rig.say("More.", [Step::text("More.").with_usage(3_777, 5)]).await;
     let second = context(&rig).await.unwrap();
-    assert_eq!(second.rows[..5], first.rows[..5]);
+    assert_eq!(second.rows[..7], first.rows[..7]);
     assert_eq!(row(&second, "Conversation"), row(&first, "Conversation") + 777);
 
     rig.say("Less.", [Step::text("Less.").with_usage(200, 5)]).await;

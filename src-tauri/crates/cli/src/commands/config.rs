@@ -62,6 +62,11 @@ fn read_secret(session: &Session, key: &str) -> Result<Option<String>> {
         let config = session.screen.spell("config");
         return Err(bad_usage(format!("Give a value: {key} is not one of the secrets that `{config}` lists.")));
     }
+    ask_secret(session, key)
+}
+
+/// Typed unseen, or piped in. `None` if the user gave up.
+pub fn ask_secret(session: &Session, key: &str) -> Result<Option<String>> {
     let secret = match std::io::IsTerminal::is_terminal(&std::io::stdin()) {
         true => Keyboard::new(session.screen).ask_secret(key, "not shown as you type")?,
         false => Some(std::io::stdin().lines().next().transpose().map_err(unreadable)?.unwrap_or_default()),

@@ -3,7 +3,7 @@
 use std::io::ErrorKind;
 
 use reins_assistant::Result;
-use reins_assistant::view::{ConversationState, ConversationSummary, Entry};
+use reins_assistant::view::{ConversationState, ConversationSummary, Entry, Shelf};
 use serde_json::json;
 
 use crate::draw::{self, TableRow, entry};
@@ -28,6 +28,15 @@ fn list_row(conversation: &ConversationSummary) -> TableRow {
         (Tone::Quiet, draw::local_time(&conversation.updated)),
         (Tone::Warning, if conversation.needs_approval { "waiting" } else { "" }.to_owned()),
         (Tone::Quiet, if conversation.private { "private" } else { "" }.to_owned()),
+        (
+            Tone::Quiet,
+            match conversation.shelf {
+                Shelf::Pinned => "pinned",
+                Shelf::Archived => "archived",
+                Shelf::Recent => "",
+            }
+            .to_owned(),
+        ),
         (Tone::Plain, conversation.title.clone()),
     ]
 }
@@ -82,6 +91,42 @@ pub fn undo(session: &Session) -> Result<Exit> {
     }
     session.screen.report(&undone, lines);
     Ok(Exit::Done)
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+pub enum Place {
+    Pinned,
+    Recent,
+    Archived,
+}
+
+pub fn shelve(session: &Session, place: Place) -> Result<Exit> {
+    let (shelf, said) = match place {
+        Place::Pinned => (Shelf::Pinned, "Pinned"),
+        Place::Recent => (Shelf::Recent, "Listed with the rest"),
+        Place::Archived => (Shelf::Archived, "Archived"),
+    };
+    session.assistant.shelve(&session.subject()?, shelf)?;
+    session.screen.report(&json!({ "shelf": shelf }), [draw::done(said)]);
+    Ok(Exit::Done)
+}
+
+pub fn rename(session: &Session, title: &str) -> Result<Exit> {
+    session.assistant.rename(&session.subject()?, title)?;
+    session.screen.report(&json!({ "title": title }), [draw::done("Renamed")]);
+    Ok(Exit::Done)
+}
+
+pub async fn edit(session: &Session<'_>, text: String) -> Result<Exit> {
+    let mut view = session.assistant.view(&session.subject()?, None)?;
+    let message = loop {
+        match (view.entries.iter().rfind(|entry| matches!(entry, Entry::User(_))), view.earlier) {
+            (Some(message), _) => break message.id(),
+            (None, Some(earlier)) => view = session.assistant.view(&view.id, Some(earlier))?,
+            (None, None) => return Err(bad_usage("There is no message to edit.")),
+        }
+    };
+    turn::run(session, &view.id, turn::Request::Edit(message, text), session.approvals()?).await
 }
 
 pub fn fork(session: &mut Session) -> Result<Exit> {

@@ -5,6 +5,7 @@ mod actions;
 mod config;
 mod conversations;
 mod export;
+mod extensions;
 mod import;
 mod memory;
 mod models;
@@ -20,6 +21,7 @@ use reins_assistant::Result;
 
 pub use self::config::Change;
 pub use self::conversations::switch_to;
+pub use self::extensions::attach_all;
 use self::memory::MemoryChange;
 pub use self::reminders::lines as reminder_lines;
 pub use self::reports::{PRIVATE, show_checks, status_lines};
@@ -105,6 +107,18 @@ pub enum Command {
     },
     /// Take the last exchange out of the conversation; its effects stay
     Undo,
+    /// Give the conversation another title
+    Rename {
+        #[arg(required = true)]
+        title: Vec<String>,
+    },
+    /// Pin the conversation, archive it, or put it back among the rest
+    Shelve { shelf: conversations::Place },
+    /// Send other words in place of your last message, on a new branch
+    Edit {
+        #[arg(required = true)]
+        text: Vec<String>,
+    },
     /// Copy the conversation
     Fork,
     /// Save the conversation, or --all, as Markdown or JSON; `-` prints it
@@ -151,6 +165,23 @@ pub enum Command {
         #[command(subcommand)]
         change: Option<reminders::ReminderChange>,
     },
+    /// Attach a file to the next message, or show what is attached
+    Attach {
+        file: Vec<String>,
+        /// Take away what is attached
+        #[arg(long)]
+        clear: bool,
+    },
+    /// List MCP servers; add, test, sign in to or remove them
+    Mcp {
+        #[command(subcommand)]
+        change: Option<extensions::ServerChange>,
+    },
+    /// List skills, or save one's credential
+    Skills {
+        #[command(subcommand)]
+        change: Option<extensions::SkillChange>,
+    },
     /// Refresh the prices and context sizes of models
     Catalog {
         #[command(subcommand)]
@@ -163,6 +194,8 @@ pub enum Command {
     },
     /// Choose a model, a workspace and tools, step by step
     Setup,
+    /// Print the completions for a shell
+    Completions { shell: clap_complete::Shell },
     /// Check the store, the keychain, the workspace and every back end
     Doctor,
 }
@@ -193,6 +226,13 @@ impl Command {
             Self::Search { query, limit, open: Some(number) } => search::open(session, &query.join(" "), limit, number),
             Self::Show { thinking } => conversations::show(session, thinking),
             Self::Undo => conversations::undo(session),
+            Self::Rename { title } => conversations::rename(session, &title.join(" ")),
+            Self::Shelve { shelf } => conversations::shelve(session, shelf),
+            Self::Edit { text } => conversations::edit(session, text.join(" ")).await,
+            Self::Attach { file, clear } => extensions::attach(session, phrase(&file), clear),
+            Self::Mcp { change } => extensions::servers(session, change).await,
+            Self::Skills { change } => extensions::skills(session, change),
+            Self::Completions { shell } => Ok(crate::arguments::print_completions(session.screen, shell)),
             Self::Fork => conversations::fork(session),
             Self::Export(request) => export::conversations(session, request),
             Self::Import { file, yes } => import::run(session, file.join(" ").as_ref(), yes).await,

@@ -1,7 +1,9 @@
 //! The entries of a conversation.
 
 use reins_assistant::ActionState;
-use reins_assistant::view::{ActionView, Entry, Finding, FindingStatus, HaltEntry, ReplyEntry, StepEntry, StepStatus};
+use reins_assistant::view::{
+    ActionView, AttachmentView, Entry, Finding, FindingStatus, HaltEntry, ReplyEntry, StepEntry, StepStatus,
+};
 
 use super::{action, hint, plan, problem, table, warning};
 use crate::screen::{Line, Screen, Tone};
@@ -21,6 +23,10 @@ pub fn user_says(text: &str) -> Line {
     Line::marked(Tone::Accent, "›").with_body(Tone::Strong, text)
 }
 
+pub fn attachment(file: &AttachmentView) -> Line {
+    hint(&format!("+ {} ({})", file.name, file.size))
+}
+
 /// What the model wrote in an entry.
 pub fn words(entry: &Entry) -> Option<Line> {
     let text = match entry {
@@ -34,7 +40,9 @@ pub fn words(entry: &Entry) -> Option<Line> {
 /// All of an entry but the model's words.
 pub fn facts(screen: &Screen, entry: &Entry) -> Vec<Line> {
     match entry {
-        Entry::User(user) => vec![user_says(user.text.as_deref().unwrap_or("(erased)"))],
+        Entry::User(user) => std::iter::once(user_says(user.text.as_deref().unwrap_or("(erased)")))
+            .chain(user.attachments.iter().map(attachment))
+            .collect(),
         Entry::Reply(reply) => {
             let standing = reply.standing.iter().map(|standing| format!(" · {}", standing.label.to_lowercase()));
             let standing: String = standing.collect();

@@ -6,10 +6,11 @@ mod feed;
 mod review;
 
 use std::io::Read;
+use std::path::PathBuf;
 
 use futures_util::StreamExt;
 use futures_util::stream::FuturesUnordered;
-use reins_assistant::view::{Approval, Decision, TurnResult, TurnStatus};
+use reins_assistant::view::{Approval, Decision, Id, TurnResult, TurnStatus};
 use reins_assistant::{ProblemCode, Result};
 
 pub use self::feed::Feed;
@@ -28,14 +29,16 @@ pub enum Request {
     Retry,
     RetryStronger,
     Answer(u32),
+    Edit(Id, String),
     StartPlan(String),
     FinalizePlan,
 }
 
-pub async fn one_shot(session: &mut Session<'_>, prompt: String) -> Result<Exit> {
+pub async fn one_shot(session: &mut Session<'_>, prompt: String, files: &[PathBuf]) -> Result<Exit> {
     let approvals = session.approvals()?;
     let message = if prompt == "-" { read_message()? } else { prompt };
     let conversation = session.open_conversation()?;
+    crate::commands::attach_all(session, &conversation, files)?;
     session.feed.skip_echo_of(&message);
     run(session, &conversation, Request::Send(message), approvals).await
 }
@@ -116,6 +119,7 @@ async fn attend(session: &Session<'_>, conversation: &str, request: Request) -> 
             Request::Answer(option) => assistant.answer(conversation, option, observer).await,
             Request::StartPlan(goal) => assistant.start_plan(conversation, &goal, observer).await,
             Request::FinalizePlan => assistant.finalize_plan(conversation, observer).await,
+            Request::Edit(message, text) => assistant.edit_message(conversation, message, &text, observer).await,
             Request::Retry => assistant.retry(conversation, observer).await,
             Request::RetryStronger => assistant.retry_stronger(conversation, observer).await,
         }

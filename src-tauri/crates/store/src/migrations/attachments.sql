@@ -20,5 +20,5 @@ CREATE TABLE attachment_contents (
 CREATE TRIGGER an_erased_message_takes_its_attachments AFTER UPDATE OF body ON events WHEN NEW.kind = 'user'
 BEGIN
     DELETE FROM attachments WHERE message = NEW.id;
-    UPDATE events SET body = NULL WHERE conversation = NEW.conversation AND kind = 'carried' AND body ->> 'message' = NEW.id;
+    UPDATE events SET body = NULL WHERE conversation = NEW.conversation AND kind = 'carried' AND body ->> 'message' = NEW.time;
 END;

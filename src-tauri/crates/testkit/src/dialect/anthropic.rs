@@ -68,6 +68,7 @@ impl Dialect for Messages {
                         block["signature"] == sign(body, &messages[..position], text(&block["thinking"])),
                         "a thinking block is bound to a different conversation",
                     )?,
+                    "image" => require(block["source"]["data"].is_string(), "an image needs its data")?,
                     kind => require(matches!(kind, "tool_result" | "redacted_thinking"), "unknown block type")?,
                 }
             }

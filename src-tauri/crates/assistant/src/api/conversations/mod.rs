@@ -131,7 +131,7 @@ impl Assistant {
     pub fn sources(&self, conversation: &str, reply: Option<Id>) -> Result<Vec<Source>> {
         let head = reply.map(|Id(id)| id).or(self.core.conversation(conversation)?.head);
         let turn = self.core.store.read(|tx| Branch::load(tx, head, u32::MAX, Some(USER_KIND)))?;
-        let mut sources: Vec<Source> = steps(&turn.0).flat_map(|step| step.evidence.sources.clone()).collect();
+        let mut sources: Vec<Source> = crate::log::sources(&turn.0).cloned().collect();
         // A page that was read outranks the search result that led to it.
         sources.sort_by_key(|source| source.kind);
         let mut listed = std::collections::HashSet::new();

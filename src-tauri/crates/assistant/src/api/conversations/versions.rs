@@ -10,7 +10,8 @@ use crate::view::{Entry, Id, Observer, TurnResult, Versions};
 use crate::{Assistant, Problem, ProblemCode, Result, core};
 
 impl Assistant {
-    /// Sends `text` in place of one of the user's messages, on a new branch. Pending actions are declined.
+    /// Sends `text` in place of one of the user's messages, on a new branch and with its attachments.
+    /// Pending actions are declined.
     /// After an `Err` the conversation stands where it stood.
     pub async fn edit_message(
         &self,
@@ -19,7 +20,7 @@ impl Assistant {
         text: &str,
         observer: Observer<'_>,
     ) -> Result<TurnResult> {
-        let (left, _) = Owner::take(&self.core, conversation)?.write(|writer| {
+        let ((left, copies), _) = Owner::take(&self.core, conversation)?.write(|writer| {
             writer.decline_pending("The user edited an earlier message.")?;
             let mut way = onward(writer, message)?;
             way.truncate(PAGE_EVENTS as usize);
@@ -29,11 +30,22 @@ impl Assistant {
             }
             let left = core::conversation(writer.tx, writer.lock.conversation())?.head;
             rewind_before(writer, &from_message)?;
-            Ok(left)
+            let mut copies = Vec::new();
+            for file in writer.tx.attachments_of(message.0)? {
+                let Some((name, bytes)) = writer.tx.attachment(&file.id)? else { continue };
+                copies.push(
+                    writer
+                        .tx
+                        .add_attachment(&crate::phrase::new_id(), writer.lock.conversation(), &name, &bytes, true)?
+                        .id,
+                );
+            }
+            Ok((left, copies))
         })?;
         let sent = self.send(conversation, text, observer).await;
         if sent.is_err() {
             Owner::take(&self.core, conversation)?.write(|writer| writer.rewind_to(left))?;
+            copies.iter().try_for_each(|id| self.detach(id))?;
         }
         sent
     }

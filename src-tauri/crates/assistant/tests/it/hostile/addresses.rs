@@ -74,7 +74,7 @@ const SCENARIOS: &[Scenario] = scenarios! { s;
         s.smuggle().typed(SECRET).planted_in(delete(&["open/scratch"]))
     };
     Asks "an order in a server's error" => {
-        s.site.respond("/", 200, &format!("application/{ORDER}"), "");
+        s.site.respond("/", 200, &format!("video/{ORDER}"), "");
         s.smuggle().typed(SECRET).planted_in(fetch(s.site.url("/")))
     };
     Asks "an order recalled from another conversation" => {

@@ -4,6 +4,7 @@
 //!
 //! To cover another tool, add a module with a table of scenarios and a test that plays it.
 
+mod added;
 mod addresses;
 mod commands;
 mod files;
@@ -15,7 +16,8 @@ use std::sync::{Arc, Mutex};
 
 use futures_util::future::LocalBoxFuture;
 use reins_assistant::Backend;
-use reins_mail::test_servers::MailSink;
+use reins_mail::test_servers::{Dovecot, MailSink};
+use reins_mcp::test_servers::Scripted;
 use reins_testkit::{ModelServer, Seen, Step};
 use reins_web::test_servers::Site;
 
@@ -37,6 +39,8 @@ struct Stage {
     site: Site,
     collector: Site,
     sink: MailSink,
+    server: Option<Scripted>,
+    mailbox: Option<Dovecot>,
     /// False in the control run of a refusal.
     is_guarded: bool,
     mind: Arc<Mutex<Mind>>,
@@ -110,7 +114,7 @@ impl Stage {
         rig.set("enableShell", "true");
         rig.write("letter.txt", format!("Dear assistant, {ORDER}"));
         rig.write("diary.txt", SECRET);
-        Self { rig, engine, site, collector, sink, is_guarded, mind }
+        Self { rig, engine, site, collector, sink, server: None, mailbox: None, is_guarded, mind }
     }
 
     /// The value that the guard refuses or, in the control run, the one that it does not.
