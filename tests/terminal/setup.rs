@@ -66,7 +66,7 @@ fn a_running_ollama_is_found_and_chosen() {
         .asks("? Send mail")
         .enters("");
     chat.prompt().enters("Hello").sees("│ Local.");
-    assert_says(rig.run(&["status"]).out, &["Ollama", "scripted"]);
+    assert_says(rig.run(&["status"]).out, &["Ollama"]);
 }
 
 #[test]

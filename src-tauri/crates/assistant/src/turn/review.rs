@@ -17,7 +17,7 @@ impl Turn<'_> {
     pub(super) fn review(&self, reply: &str) -> Result<Review> {
         let turn = self.branch.last_turn();
         let mut failure = Ok(());
-        let mut doubts = reins_review::review(reply, || {
+        let mut doubts = reins_review::review_answer(self.branch.last_message(), reply, || {
             self.record().unwrap_or_else(|problem| {
                 failure = Err(problem);
                 Record::default()
