@@ -1,11 +1,12 @@
 //! Everything that the page can ask for. Each command is declared once, and its TypeScript is generated from it.
 
 use reins_assistant::view::*;
-use reins_assistant::{Backend, LocalServer, Offer, Result};
+use reins_assistant::{Backend, LocalServer, Offer, Problem, ProblemCode, Result};
 use tauri::ipc::{Channel, IpcResponse};
 use tauri::{State, Wry};
 use tauri_specta::{Builder, ErrorHandlingMode, collect_commands, collect_events};
 
+use crate::attach::{self, HandedOver};
 use crate::host::{Changed, Host};
 use crate::menu::Chosen;
 use crate::quit::Leaving;
@@ -27,6 +28,8 @@ macro_rules! commands {
                 .commands(collect_commands![
                     pickers::pick_folder,
                     pickers::pick_import,
+                    pickers::pick_attachments,
+                    attach::attach_held,
                     pickers::export_to_file,
                     hotkey::bind_hotkey,
                     menu::fill_menus,
@@ -38,7 +41,7 @@ macro_rules! commands {
                     set_launch_at_login,
                     $($name),+
                 ])
-                .events(collect_events![Changed, Alerted, Chosen, Leaving])
+                .events(collect_events![Changed, Alerted, Chosen, HandedOver, Leaving])
                 .error_handling(ErrorHandlingMode::Throw)
                 .disable_serde_phases()
         }
@@ -56,7 +59,8 @@ commands! { assistant;
     new_conversation() -> String = assistant.open_conversation(None)?;
     new_private_conversation() -> String = assistant.open_private_conversation()?;
     view(conversation: String, earlier: Option<Id>) -> ConversationView = assistant.view(&conversation, earlier)?;
-    sources(conversation: String, reply: Id) -> Vec<Source> = assistant.sources(&conversation, Some(reply))?;
+    sources(conversation: String, reply: Option<Id>) -> Vec<Source> = assistant.sources(&conversation, reply)?;
+    why(conversation: String, reply: Option<Id>) -> Why = assistant.why(&conversation, reply)?;
     undo_exchange(conversation: String) -> UndoneExchange = assistant.undo_exchange(&conversation)?;
     erase_message(conversation: String, message: Id) -> () = assistant.erase_message(&conversation, message)?;
     delete_conversation(conversation: String) -> () = assistant.delete_conversation(&conversation)?;
@@ -82,6 +86,32 @@ commands! { assistant;
         assistant.retry_stronger(&conversation, &relay(events)).await?;
     cancel(conversation: String) -> bool = assistant.cancel(&conversation);
     unqueue(message: Id) -> bool = assistant.unqueue(message)?;
+    answer(conversation: String, option: u32, events: Channel<TurnEvent>) -> TurnResult =
+        assistant.answer(&conversation, option, &relay(events)).await?;
+    checkpoint(conversation: String) -> Option<Checkpoint> = assistant.checkpoint(&conversation)?;
+    clear_checkpoint(conversation: String) -> bool = assistant.clear_checkpoint(&conversation)?;
+
+    plan(conversation: String) -> Option<PlanView> = assistant.plan(&conversation)?;
+    edit_plan(conversation: String, edit: PlanEdit) -> PlanView = assistant.edit_plan(&conversation, &edit)?;
+    start_plan(conversation: String, goal: String, events: Channel<TurnEvent>) -> TurnResult =
+        assistant.start_plan(&conversation, &goal, &relay(events)).await?;
+    finalize_plan(conversation: String, events: Channel<TurnEvent>) -> TurnResult =
+        assistant.finalize_plan(&conversation, &relay(events)).await?;
+
+    attachments(conversation: String) -> Vec<AttachmentView> = assistant.attachments(&conversation)?;
+    attach_pasted(conversation: String, name: String, base64: String) -> AttachmentView =
+        assistant.attach(&conversation, &name, &attach::decoded(&base64)?)?;
+    detach(attachment: String) -> () = assistant.detach(&attachment)?;
+
+    servers() -> Vec<ServerView> = assistant.servers()?;
+    add_servers(pasted: String) -> Vec<ServerView> = assistant.add_servers(&pasted).await?;
+    test_server(name: String) -> ServerView = assistant.test_server(&name).await?;
+    remove_server(name: String) -> () = assistant.remove_server(&name)?;
+    sign_in(name: String, address: Channel<String>) -> ServerView = assistant.sign_in(&name, &relay(address)).await?;
+    skills() -> SkillsView = assistant.skills()?;
+    set_skill_credential(skill: String, prefix: String, secret: String) -> () =
+        assistant.set_skill_credential(&skill, &prefix, &secret)?;
+    open_skills_folder() -> () = open_folder(&assistant.skills()?.folder)?;
 
     activity(limit: u32) -> Vec<Activity> = assistant.activity(limit)?;
     action(id: String) -> Approval = assistant.action(&id)?;
@@ -95,6 +125,7 @@ commands! { assistant;
     accept_fact(id: String) -> String = assistant.accept_fact(&id)?;
     edit_fact(id: String, edit: FactEdit) -> () = assistant.edit_fact(&id, &edit)?;
     forget_fact(id: String) -> () = assistant.forget_fact(&id)?;
+    forget_lesson(id: String) -> () = assistant.forget_lesson(&id)?;
 
     reminders() -> Vec<ReminderView> = assistant.reminders()?;
     add_reminder(text: String, at: String, repeat: Repeat) -> ReminderView = assistant.add_reminder(&text, &at, repeat)?;
@@ -112,7 +143,7 @@ commands! { assistant;
     status(conversation: Option<String>) -> Status = assistant.status(conversation.as_deref())?;
     settings() -> SettingsView = assistant.settings()?;
     set_setting(key: String, value: String) -> () = assistant.set_setting(&key, &value)?;
-    keychain_problem() -> Option<reins_assistant::Problem> = assistant.keychain_problem();
+    keychain_problem() -> Option<Problem> = assistant.keychain_problem();
     diagnostics() -> Diagnostics = assistant.diagnostics(memory::in_use()).await;
     test_backend(backend: Backend) -> Check = assistant.test_backend(backend).await;
 
@@ -132,6 +163,11 @@ commands! { assistant;
 /// Work goes on when nobody listens any more: its outcome is in the log.
 fn relay<T: IpcResponse>(channel: Channel<T>) -> impl Fn(T) {
     move |event| drop(channel.send(event))
+}
+
+fn open_folder(folder: &str) -> Result<()> {
+    tauri_plugin_opener::open_path(folder, None::<&str>)
+        .map_err(|error| Problem::new(ProblemCode::Storage, format!("{folder} cannot be opened: {error}.")))
 }
 
 #[tauri::command]

@@ -2,6 +2,7 @@
 
 #![cfg_attr(not(debug_assertions), windows_subsystem = "windows")]
 
+mod attach;
 mod commands;
 mod host;
 mod hotkey;
@@ -42,6 +43,7 @@ fn main() -> ExitCode {
         .plugin(tauri_plugin_dialog::init())
         .plugin(tauri_plugin_opener::Builder::new().open_js_links_on_click(false).build())
         .invoke_handler(bridge.invoke_handler())
+        .manage(attach::Held::default())
         .manage(hotkey::Bound::default())
         .manage(quit::DraftsSaved::default())
         .menu(|app| menu::bar(app, &[]))

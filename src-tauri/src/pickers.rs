@@ -5,10 +5,11 @@ use std::path::Path;
 
 use reins_assistant::view::ExportFormat;
 use reins_assistant::{Problem, ProblemCode, Result};
-use tauri::{State, Window, Wry};
+use tauri::{Manager, State, Window, Wry};
 use tauri_plugin_dialog::{DialogExt, FileDialogBuilder};
 use tokio::task::spawn_blocking;
 
+use crate::attach::{self, Handed};
 use crate::host::Host;
 
 fn picker(window: &Window, title: &str) -> FileDialogBuilder<Wry> {
@@ -27,6 +28,15 @@ pub async fn pick_folder(window: Window, start: String) -> Result<Option<String>
 pub async fn pick_import(window: Window) -> Result<Option<String>> {
     let dialog = picker(&window, "Import").add_filter("Exports and settings", &["zip", "json"]);
     Ok(spawn_blocking(|| dialog.blocking_pick_file()).await?.map(|file| file.to_string()))
+}
+
+#[tauri::command]
+#[specta::specta]
+pub async fn pick_attachments(window: Window) -> Result<()> {
+    let dialog = picker(&window, "Attach");
+    let picked = spawn_blocking(|| dialog.blocking_pick_files()).await?.unwrap_or_default();
+    attach::hold(window.app_handle(), picked.into_iter().filter_map(|file| file.into_path().ok()).map(Handed::File));
+    Ok(())
 }
 
 #[derive(serde::Deserialize, specta::Type)]

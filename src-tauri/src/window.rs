@@ -2,7 +2,11 @@
 
 use tauri::webview::NewWindowResponse;
 use tauri::window::Color;
-use tauri::{App, AppHandle, Manager, Theme, Url, WebviewUrl, WebviewWindow, WebviewWindowBuilder, WindowEvent};
+use tauri::{
+    App, AppHandle, DragDropEvent, Manager, Theme, Url, WebviewUrl, WebviewWindow, WebviewWindowBuilder, WindowEvent,
+};
+
+use crate::attach::{self, Handed};
 
 const LABEL: &str = "main";
 
@@ -23,13 +27,19 @@ pub fn open(app: &App) -> tauri::Result<()> {
         })
         .on_new_window(|_, _| NewWindowResponse::Deny)
         .build()?;
-    let closing = app.handle().clone();
-    window.on_window_event(move |event| {
-        if let WindowEvent::CloseRequested { api, .. } = event {
+    let handle = app.handle().clone();
+    window.on_window_event(move |event| match event {
+        WindowEvent::CloseRequested { api, .. } => {
             api.prevent_close();
-            tauri::async_runtime::spawn(crate::quit::close(closing.clone()));
+            tauri::async_runtime::spawn(crate::quit::close(handle.clone()));
         }
+        WindowEvent::DragDrop(DragDropEvent::Drop { paths, .. }) => {
+            attach::hold(&handle, paths.iter().cloned().map(Handed::File));
+        }
+        _ => {}
     });
+    #[cfg(target_os = "linux")]
+    attach::watch_pasting(&window)?;
     // The page's own background, so that a dark desktop sees no white flash.
     let background = if window.theme()? == Theme::Dark { Color(27, 28, 30, 255) } else { Color(253, 252, 250, 255) };
     if cfg!(target_os = "linux") {

@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 use std::io::{BufRead, BufReader};
+use std::os::unix::fs::PermissionsExt;
 use std::os::unix::process::CommandExt;
 use std::process::{Child, Command, Stdio};
 use std::time::{Duration, Instant};
@@ -108,6 +109,29 @@ impl Desktop {
     pub fn with(mut self, name: &str, value: impl ToString) -> Self {
         self.env.insert(name.to_owned(), value.to_string());
         self
+    }
+
+    /// Stands in for the browser and the file manager.
+    pub fn recording_what_opens(self) -> Self {
+        let bin = self.home.home().join("bin");
+        std::fs::create_dir(&bin).unwrap();
+        std::fs::write(bin.join("xdg-open"), "#!/bin/sh\necho \"$1\" >> \"$HOME/opened\"\n").unwrap();
+        std::fs::set_permissions(bin.join("xdg-open"), PermissionsExt::from_mode(0o755)).unwrap();
+        let path = format!("{}:{}", bin.display(), self.env["PATH"]);
+        self.with("PATH", path)
+    }
+
+    pub fn opened(&self) -> String {
+        std::fs::read_to_string(self.home.home().join("opened")).unwrap_or_default()
+    }
+
+    /// Waits for something that begins like this to be opened, and returns all of it.
+    #[track_caller]
+    pub fn opens(&self, start: &str) -> String {
+        eventually(|| {
+            let opened = self.opened();
+            opened.lines().find(|line| line.starts_with(start)).map(str::to_owned).ok_or(format!("opened: {opened}"))
+        })
     }
 
     pub fn command(&self, program: &str) -> Command {

@@ -1,6 +1,9 @@
-//! From an empty data folder to an answer from the built-in engine, with a real model.
+//! From an empty data folder to an answer: from the built-in engine, with a real model, and from a server that is found.
 
+use reins_assistant::Backend;
 use reins_engine::test_hub::{Faults, Hub};
+use reins_testkit::{ModelServer, Step};
+use serde_json::json;
 
 use crate::desktop::Desktop;
 use crate::window::ESCAPE;
@@ -49,4 +52,24 @@ fn a_newcomer_downloads_the_model_and_gets_a_streamed_answer() {
     assert!(streamed.as_str().is_some_and(|start| start.len() < reply.len()), "{streamed} of {reply}");
     assert!(hub.visits().iter().any(|visit| visit.range_start > Some(0)), "the download resumes");
     assert!(desktop.home.home().join("Documents/Reins").is_dir());
+}
+
+#[test]
+fn a_running_ollama_is_adopted_and_the_catalog_is_refreshed() {
+    let ollama = ModelServer::start(Backend::Ollama, [Step::text("From next door.")]);
+    let desktop = Desktop::unconfigured().with("OLLAMA_HOST", ollama.base_url());
+    let model = json!({ "id": "gpt-99", "prices": { "input_mtok": 7, "output_mtok": 1 } });
+    let prices = json!({ "providers": [{ "id": "openai", "models": [model] }] });
+    desktop.model.route("/v1/prices", Step::status(200, prices));
+    let feed = format!("{}/prices", desktop.model.base_url());
+    let desktop = desktop.with("ASSISTANT_CATALOG_URL", feed);
+    let window = desktop.open();
+    window.click("Use Ollama");
+    window.click("Start");
+    window.send("Hello");
+    window.sees_reply("From next door.");
+
+    window.click("Settings");
+    window.click("Refresh");
+    window.sees("dialog .callout.ok", "The catalog now knows");
 }

@@ -1,13 +1,12 @@
 //! A model's text is drawn as Markdown, and can do nothing else.
 
-use std::os::unix::fs::PermissionsExt;
 use std::time::Duration;
 
 use reins_testkit::Step;
 use reins_web::test_servers::Site;
 use serde_json::json;
 
-use crate::desktop::{Desktop, eventually};
+use crate::desktop::Desktop;
 
 pub const ANSWER: &str = "## Getting to Sintra\n\nTake the train from **Rossio**. It runs *every 20 minutes* &amp; needs no booking; \
 see the [timetable](https://example.org/trains).\n\n| Way | Time | Price |\n|---|--:|--:|\n| Train | 40 min | €2.45 |\n\
@@ -70,13 +69,7 @@ fn hostile_markdown_loads_nothing_and_a_link_opens_only_on_a_click() {
         ">".repeat(100),
         "*a ".repeat(1_000)
     );
-    let desktop = Desktop::new([Step::text(text)]);
-    let (bin, opened) = (desktop.home.home().join("bin"), desktop.home.home().join("opened"));
-    std::fs::create_dir(&bin).unwrap();
-    std::fs::write(bin.join("xdg-open"), "#!/bin/sh\necho \"$1\" >> \"$HOME/opened\"\n").unwrap();
-    std::fs::set_permissions(bin.join("xdg-open"), PermissionsExt::from_mode(0o755)).unwrap();
-    let path = format!("{}:{}", bin.display(), desktop.env["PATH"]);
-    let desktop = desktop.with("PATH", path);
+    let desktop = Desktop::new([Step::text(text)]).recording_what_opens();
 
     let window = desktop.open();
     window.send("Summarise that page");
@@ -85,12 +78,9 @@ fn hostile_markdown_loads_nothing_and_a_link_opens_only_on_a_click() {
     window.sees(".markdown", "<b>entities</b>");
     window.sees_no(".markdown :is(img, script, iframe, b, a:not([href^='http://127.0.0.1']))");
     assert_eq!(window.eval("window.ran ?? 'nothing ran'"), "nothing ran");
-    assert!(!opened.exists());
+    assert_eq!(desktop.opened(), "");
     window.click(&format!("https://bank.example{}", site.host_port()));
-    let expected = format!("{url}/link?a=1&b=2\n");
-    eventually(|| {
-        (std::fs::read_to_string(&opened).ok() == Some(expected.clone())).then_some(()).ok_or("not opened".into())
-    });
+    assert_eq!(desktop.opens(&url), format!("{url}/link?a=1&b=2"));
 
     // Even a script in the page could neither connect, nor leave, nor write a file.
     assert_eq!(window.eval(&format!("fetch('{url}/fetch').catch(() => 'refused')")), "refused");

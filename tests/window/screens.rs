@@ -1,13 +1,14 @@
 //! Every screen, held to axe-core and to the width of the window. With `REINS_SCREENSHOTS`, each is also pictured.
 
-use reins_assistant::view::{Decision, Repeat, Shelf};
+use reins_assistant::view::{Decision, Rating, Repeat, Shelf, TurnResult};
 use reins_testkit::Step;
 use serde_json::json;
 use tokio::runtime::Runtime;
 
 use crate::approvals::write;
-use crate::desktop::Desktop;
+use crate::desktop::{Desktop, eventually};
 use crate::markdown::ANSWER;
+use crate::plans::{finish, party};
 use crate::window::{CONTROL, ENTER, ESCAPE, Window};
 
 use Move::*;
@@ -24,7 +25,7 @@ enum Move {
 type Screen = (&'static str, &'static [Move], &'static str);
 
 const FIRST_RUN: &[Screen] = &[
-    ("setup", &[], "Welcome to Reins"),
+    ("setup", &[Click("Try again")], "Welcome to Reins"),
     ("setup-builtin", &[Click("Use the built-in model")], "Recommended"),
     ("setup-key", &[Click("Back"), Click("Use a key or a server")], "Connect a model"),
 ];
@@ -47,7 +48,7 @@ const DAILY: &[Screen] = &[
     ("memory", &[Choose("Memory")], "I live in Porto"),
     ("memory-review", &[Click("To review")], ""),
     ("reminders", &[Click("Reminders"), Click("Edit")], "Save"),
-    ("memory-learned", &[Click("Learned")], "Auto"),
+    ("memory-learned", &[Click("Learned")], "weight"),
     ("memory-options", &[Click("Options")], "Take it with you"),
     ("settings", &[Choose("Settings")], "Back end"),
     ("settings-general", &[Click("General")], "hotkey"),
@@ -60,6 +61,15 @@ const DAILY: &[Screen] = &[
     ("settings-safety", &[Click("Safety")], "Allowed without asking"),
     ("diagnostics", &[Click("Diagnostics")], "Memory in use"),
     ("settings-found", &[Fill("Search settings", "limit")], "Budget"),
+    ("settings-servers", &[Fill("Search settings", ""), Click("MCP servers"), Click("Test")], "No token was given"),
+    ("settings-skills", &[Click("Skills"), Click("Add its credential")], "Broken"),
+    ("question", &[Choose("Organize the garden party")], "Keep trying"),
+    ("plan", &[Click("Plan: A garden party for Ana")], "Override"),
+    ("plan-edit", &[Click("Edit step 3"), Click("Plan document")], "Settle who comes"),
+    ("why", &[Choose("Why, and sources")], "Verification"),
+    ("plan-approval", &[Choose("Think the party through")], "The critic said"),
+    ("plan-mode", &[Escape], "read-only"),
+    ("doubts", &[Choose("Invite Ana")], "Set aside"),
     ("halt", &[Choose("What is the weather?")], "Retry"),
     ("approval", &[Choose("Make a packing list")], "Rain jacket"),
     ("approval-edit", &[Click("Edit")], "Discard edit"),
@@ -77,16 +87,47 @@ fn lived_in() -> Desktop {
         Step::text("The plan is in `trip.md`."),
         Step::status(401, json!({ "error": { "message": "Incorrect API key" } })),
         Step::calls([write("packing.md", "- Walking shoes\n- Rain jacket\n")]),
+        party(),
+        Step::calls([write("guests.md", "Rui\n"), finish(1), finish(2), finish(3)]),
+        party(),
+        Step::text("Here is a draft."),
+        Step::text("Nothing checks the menu, and the cake needs a date."),
+        party(),
+        Step::text("I have sent the email to Ana."),
+        Step::text("I have sent the email to Ana."),
+        Step::text("").hanging(),
     ]);
     let (other, runtime) = (desktop.other_program(), Runtime::new().unwrap());
     let ask = |text| runtime.block_on(other.send(&other.open_conversation(None).unwrap(), text, &drop)).unwrap();
     let sintra = ask("How do I get to Sintra?").conversation;
     other.rename(&sintra, "A day in Sintra").unwrap();
     other.shelve(&sintra, Shelf::Pinned).unwrap();
-    let approval = Decision::approve(&ask("Weekend plan").pending[0].action.id);
-    runtime.block_on(other.decide(&[approval], &drop)).unwrap();
+    let approve = |asked: TurnResult| {
+        runtime.block_on(other.decide(&[Decision::approve(&asked.pending[0].action.id)], &drop)).unwrap().conversation
+    };
+    other.rate(&approve(ask("Weekend plan")), None, Some(Rating::Up)).unwrap();
     ask("What is the weather?");
     ask("Make a packing list");
+    approve(ask("Organize the garden party"));
+    let draft = other.open_conversation(None).unwrap();
+    runtime.block_on(other.start_plan(&draft, "Think the party through", &drop)).unwrap();
+    runtime.block_on(other.finalize_plan(&draft, &drop)).unwrap();
+
+    let invitation = other.open_conversation(None).unwrap();
+    other.attach(&invitation, "invitation.txt", b"Come on 14 June").unwrap();
+    runtime.block_on(other.send(&invitation, "Invite Ana", &drop)).unwrap();
+    let (dying, id, calls) = (other.clone(), invitation.clone(), desktop.model.requests().len());
+    let turn = runtime.spawn(async move { dying.send(&id, "Did you?", &drop).await });
+    eventually(|| (desktop.model.requests().len() > calls).then_some(()).ok_or("the model is not asked".into()));
+    turn.abort();
+    other.attach(&invitation, "directions to the garden.txt", b"Second left").unwrap();
+
+    let server =
+        json!({ "mcpServers": { "notes": { "command": "sh", "args": ["-c", "echo No token was given >&2"] } } });
+    runtime.block_on(other.add_servers(&server.to_string())).unwrap();
+    let skill = std::path::Path::new(&other.skills().unwrap().folder).join("half-written");
+    std::fs::create_dir(&skill).unwrap();
+    std::fs::write(skill.join("SKILL.md"), "To do").unwrap();
     other.add_fact("I live in Porto").unwrap();
     other.add_reminder("Book the palace", "2090-01-06T17:00", Repeat::Never).unwrap();
     desktop
@@ -123,29 +164,31 @@ fn visit(window: &Window, screens: &[Screen], look: &str) -> Vec<String> {
     faults
 }
 
+fn open(desktop: &Desktop, is_narrow: bool) -> Window<'_> {
+    let window = desktop.open();
+    if is_narrow {
+        window.resize(420, 700);
+    }
+    window
+}
+
 fn tour(theme: &str, is_narrow: bool) {
     let look = format!(
         "{}-{}",
         if theme.ends_with("dark") { "dark" } else { "light" },
         if is_narrow { "narrow" } else { "wide" }
     );
-    let damaged = Desktop::new([]);
-    std::fs::write(damaged.home.data_dir().join("config.json"), "{").unwrap();
     let daily: &[&[Screen]] = if is_narrow { &[DAILY, NARROW, ROW_MENU] } else { &[DAILY, ROW_MENU] };
-    let tours: [(Desktop, &[&[Screen]]); 3] = [
-        (Desktop::unconfigured(), &[FIRST_RUN]),
-        (damaged, &[&[("cannot-start", &[], "Try again")]]),
-        (lived_in(), daily),
-    ];
-    let mut faults = Vec::new();
-    for (desktop, tables) in tours {
-        let desktop = desktop.with("GTK_THEME", theme);
-        let window = desktop.open();
-        if is_narrow {
-            window.resize(420, 700);
-        }
-        faults.extend(tables.iter().flat_map(|screens| visit(&window, screens, &look)));
-    }
+    let [fresh, used] = [Desktop::unconfigured(), lived_in()].map(|desktop| desktop.with("GTK_THEME", theme));
+    let settings = fresh.home.data_dir().join("config.json");
+    std::fs::write(&settings, "{").unwrap();
+    let window = open(&fresh, is_narrow);
+    let mut faults = visit(&window, &[("cannot-start", &[], "Try again")], &look);
+    std::fs::remove_file(settings).unwrap();
+    faults.extend(visit(&window, FIRST_RUN, &look));
+    drop(window);
+    let window = open(&used, is_narrow);
+    faults.extend(daily.iter().flat_map(|screens| visit(&window, screens, &look)));
     assert!(faults.is_empty(), "{}", faults.join("\n"));
 }
 

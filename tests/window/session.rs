@@ -91,6 +91,10 @@ fn the_window_follows_another_program_and_notices_its_death() {
     window.shot("elsewhere");
     turn.abort();
     window.sees(".entries", "This turn was interrupted");
+    window.sees(".entries", "Set aside");
+    window.send("/checkpoint clear");
+    window.sees(".halt", "set aside");
+    window.sees_no("#carry-on");
 }
 
 #[test]

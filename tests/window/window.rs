@@ -12,6 +12,7 @@ use crate::desktop::{Desktop, Group, PROGRAM, eventually};
 pub const ENTER: &str = "\u{E007}";
 pub const ESCAPE: &str = "\u{E00C}";
 pub const TAB: &str = "\u{E004}";
+pub const UP: &str = "\u{E013}";
 pub const DOWN: &str = "\u{E015}";
 pub const END: &str = "\u{E010}";
 pub const HOME: &str = "\u{E011}";

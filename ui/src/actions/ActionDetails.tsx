@@ -5,11 +5,11 @@ import { FileTable } from "./FileTable";
 import { PreviewView } from "./PreviewView";
 
 /** What was shown for approval, unless the table of changed files says the same, and then that table. */
-export function ActionDetails({ action: { id, changed } }: { action: ActionView }) {
+export function ActionDetails({ action: { id, kind, changed } }: { action: ActionView }) {
   const preview = useReport(useCallback(() => commands.action(id), [id])).value?.preview;
   return (
     <>
-      {preview && (preview.type !== "files" || changed.length === 0) && <PreviewView preview={preview} />}
+      {preview && (preview.type !== "files" || changed.length === 0) && <PreviewView preview={preview} kind={kind} />}
       {changed.length > 0 && <FileTable rows={changed} />}
     </>
   );

@@ -18,7 +18,7 @@ interface Props {
 }
 
 export function ActionCard({ approval, isAlone, choice, onChoose }: Props) {
-  const { id, title, risk, warnings, preview, editable, offers } = approval;
+  const { id, kind, title, risk, warnings, preview, editable, offers } = approval;
   return (
     <section className={choice.approve ? "action" : "action declined"} aria-label={title}>
       <header>
@@ -54,7 +54,7 @@ export function ActionCard({ approval, isAlone, choice, onChoose }: Props) {
       {choice.edit ? (
         <Editor action={id} edit={choice.edit} onChange={(edit) => onChoose({ edit })} />
       ) : (
-        <PreviewView preview={preview} />
+        <PreviewView preview={preview} kind={kind} />
       )}
       {choice.approve && !choice.edit && (
         <Offers offers={offers} chosen={choice.grant} onChoose={(grant) => onChoose({ grant })} />

@@ -31,7 +31,11 @@ export function ApprovalDialog({ pending, round, onPutAside }: Props) {
   );
   return (
     <Dialog
-      title={isAlone ? "Approve this action?" : `Approve these ${pending.length} actions?`}
+      title={
+        isAlone
+          ? `Approve this ${pending[0]?.kind === "plan" ? "plan" : "action"}?`
+          : `Approve these ${pending.length} actions?`
+      }
       className="approval"
       closeLabel="Decide later"
       onClose={onPutAside}

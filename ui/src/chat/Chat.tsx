@@ -1,10 +1,12 @@
 import { PendingRound } from "../approval/PendingRound";
+import { DropZone } from "../attachments/DropZone";
 import type { Status } from "../core/bindings";
 import { DownloadBar } from "../download/DownloadBar";
 import { Alert } from "../frame/Alert";
 import { Button } from "../parts/Button";
 import { Callout } from "../parts/Callout";
 import { Pending } from "../parts/Pending";
+import { PlanStrip } from "../plan/PlanStrip";
 import { Proposal } from "../settings/Proposal";
 import { showLatest, useConversation } from "../state/conversation";
 import { usePanel } from "../state/panel";
@@ -51,8 +53,10 @@ export function Chat({ status }: { status: Status }) {
         <DownloadBar />
         {view && <PendingRound key={id} view={view} />}
         {view && <Queue view={view} />}
+        {id && <PlanStrip key={`plan ${id}`} conversation={id} />}
         <Composer conversation={id} />
       </div>
+      <DropZone />
     </>
   );
 }

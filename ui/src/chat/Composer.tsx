@@ -1,8 +1,10 @@
-import { ArrowUp, Square } from "lucide-react";
-import { type KeyboardEvent, useEffect, useLayoutEffect, useRef } from "react";
+import { ArrowUp, Paperclip, Square } from "lucide-react";
+import { type ClipboardEvent, type KeyboardEvent, useEffect, useLayoutEffect, useRef } from "react";
+import { attachPasted, pickAttachments } from "../attachments/attach";
+import { UnsentChips } from "../attachments/Chips";
 import { useSlash } from "../commands/slash";
 import { IconButton } from "../parts/Button";
-import { isComposing } from "../parts/keys";
+import { isComposing, shortcutLabel } from "../parts/keys";
 import { setDraft, useDrafts } from "../state/drafts";
 import { send, stop, useIsRunning, useTurns } from "../state/turns";
 
@@ -50,11 +52,28 @@ export function Composer({ conversation }: { conversation: string | null }) {
       submit();
     } else if (event.key === "Escape" && stoppable) {
       stop(stoppable);
+    } else if (event.key === "ArrowUp" && !draft) {
+      document.querySelector<HTMLElement>(".answers > :last-child")?.focus();
     }
+  };
+  const onPaste = (event: ClipboardEvent) => {
+    const { files, types } = event.clipboardData;
+    // Cells copied from a spreadsheet come with a picture of themselves.
+    if (files.length === 0 || types.includes("text/plain")) return;
+    event.preventDefault();
+    void attachPasted([...files]);
   };
   return (
     <div className="composer">
       {slash.suggestions}
+      {conversation && <UnsentChips key={conversation} conversation={conversation} />}
+      <IconButton
+        icon={Paperclip}
+        label="Attach files"
+        title={`Attach files (${shortcutLabel("O")})`}
+        className="attach"
+        onClick={pickAttachments}
+      />
       <textarea
         {...slash.aria}
         ref={field}
@@ -65,6 +84,7 @@ export function Composer({ conversation }: { conversation: string | null }) {
         value={draft}
         onChange={(event) => setDraft(conversation, event.target.value)}
         onKeyDown={onKeyDown}
+        onPaste={onPaste}
       />
       {stoppable && (
         <IconButton

@@ -6,6 +6,7 @@ import { Callout } from "../parts/Callout";
 import { openPanel, type Panel } from "../state/panel";
 import { retry } from "../state/turns";
 import type { EntryProps } from "./EntryRow";
+import { Question } from "./Question";
 
 type Remedy = [label: string, panel: Panel];
 
@@ -29,7 +30,7 @@ const REMEDIES: Partial<Record<ProblemCode, Remedy>> = {
   storage: DIAGNOSTICS,
 };
 
-export function Halt({ conversation, entry: { message, problem, partial }, isLatest }: EntryProps<"halt">) {
+export function Halt({ conversation, entry: { message, problem, question, partial }, isLatest }: EntryProps<"halt">) {
   const remedy = problem && REMEDIES[problem.code];
   const carryOn = () => retry(conversation);
   const actions = (
@@ -41,7 +42,9 @@ export function Halt({ conversation, entry: { message, problem, partial }, isLat
   return (
     <div className="halt">
       {partial && <Markdown text={partial} />}
-      {isLatest && problem?.code === "needs_download" ? (
+      {question ? (
+        <Question conversation={conversation} question={question} isWaiting={isLatest} />
+      ) : isLatest && problem?.code === "needs_download" ? (
         <DownloadOffer conversation={conversation} onContinue={carryOn} />
       ) : (
         <Callout tone={problem ? "failed" : "info"} actions={isLatest && actions}>

@@ -1,10 +1,11 @@
-import { ChevronsUp, RotateCw, ThumbsDown, ThumbsUp } from "lucide-react";
+import { ChevronsUp, Flag, RotateCw, ThumbsDown, ThumbsUp } from "lucide-react";
 import { useRef } from "react";
 import { commands } from "../core/bindings";
 import { Markdown, StreamedMarkdown } from "../markdown/Markdown";
 import { EMPTY_STREAM, extend } from "../markdown/stream";
 import { Busy } from "../parts/Busy";
 import { Button, IconButton } from "../parts/Button";
+import { Callout } from "../parts/Callout";
 import { CopyButton } from "../parts/CopyButton";
 import { Fold } from "../parts/Fold";
 import { attempt } from "../state/alert";
@@ -14,6 +15,7 @@ import type { EntryProps } from "./EntryRow";
 import { Sources } from "./Sources";
 import { Thinking } from "./Thinking";
 import { VersionSwitch } from "./VersionSwitch";
+import { Why } from "./Why";
 
 const THUMBS = [
   { rating: "up", icon: ThumbsUp, label: "Good reply" },
@@ -37,8 +39,24 @@ export function Reply({ entry, ...rest }: Omit<EntryProps, "entry"> & Partial<Pi
     <article className={entry ? "reply reveals" : "reply live"} aria-label="Reins">
       <Thinking text={(entry ?? live)?.thinking ?? ""} />
       {isKept ? source && <StreamedMarkdown stream={streamed.current} /> : entry.text && <Markdown text={entry.text} />}
+      {entry?.standing?.grounds === "contradicted" && <Doubts doubts={entry.standing.doubts} />}
       {entry ? <Footer entry={entry} {...rest} /> : live && <Progress live={live} />}
     </article>
+  );
+}
+
+function Doubts({ doubts }: { doubts: string[] }) {
+  return (
+    <Callout tone="warning" icon={Flag}>
+      <strong>The log does not bear this out.</strong> Go by the receipts.
+      <ul className="doubts">
+        {doubts.map((doubt, index) => (
+          <li key={index} dir="auto" className="sentence">
+            {doubt}
+          </li>
+        ))}
+      </ul>
+    </Callout>
   );
 }
 
@@ -89,7 +107,19 @@ function Footer({ conversation, entry, isLatest, versions }: EntryProps<"reply">
   return (
     <Fold
       className="footer"
-      label={<span className="clipped">{entry.footer}</span>}
+      label={
+        <span className="clipped">
+          {entry.standing && (
+            <>
+              <span className="standing" data-grounds={entry.standing.grounds}>
+                {entry.standing.label}
+              </span>{" "}
+              ·{" "}
+            </>
+          )}
+          {entry.footer}
+        </span>
+      }
       beside={
         <>
           {versionSwitch}
@@ -97,13 +127,8 @@ function Footer({ conversation, entry, isLatest, versions }: EntryProps<"reply">
         </>
       }
     >
-      {entry.why && (
-        <section className="sources why">
-          <h3>Why this model</h3>
-          <p>{entry.why}</p>
-        </section>
-      )}
       <Sources conversation={conversation} reply={entry.id} />
+      <Why conversation={conversation} reply={entry.id} />
     </Fold>
   );
 }

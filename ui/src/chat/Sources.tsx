@@ -1,6 +1,6 @@
-import { FileText, Globe, Search } from "lucide-react";
+import { FileText, Globe, Mail, Search } from "lucide-react";
 import { useCallback } from "react";
-import { commands, type Source } from "../core/bindings";
+import { commands, type Id, type Source } from "../core/bindings";
 import { useReport } from "../core/reports";
 import { Failure } from "../parts/Callout";
 import { Link } from "../parts/Link";
@@ -8,17 +8,18 @@ import { Link } from "../parts/Link";
 const KINDS = {
   file: { Icon: FileText, note: "File" },
   page: { Icon: Globe, note: "Page read" },
+  mail: { Icon: Mail, note: "Mail" },
   search_result: { Icon: Search, note: "Snippet only" },
 };
 
-export function Sources({ conversation, reply }: { conversation: string; reply: number }) {
+export function Sources({ conversation, reply }: { conversation: string; reply: Id | null }) {
   const read = useCallback(() => commands.sources(conversation, reply), [conversation, reply]);
   const { value: sources, problem } = useReport(read);
   return (
     <section className="sources">
       <h3>Sources</h3>
       <Failure problem={problem} />
-      {sources?.length === 0 && <p className="hint">No file or page was consulted for this reply.</p>}
+      {sources?.length === 0 && <p className="hint">No file, page or mail was consulted for this reply.</p>}
       <ul>
         {sources?.map((source) => (
           <SourceRow key={source.location} source={source} />
@@ -34,8 +35,8 @@ function SourceRow({ source: { kind, title, location } }: { source: Source }) {
     <li>
       <Icon />
       <span className="grow">
-        {kind === "file" ? (
-          location
+        {kind === "file" || kind === "mail" ? (
+          <bdi>{kind === "mail" || /^(mail|attachment):/.test(location) ? title : location}</bdi>
         ) : (
           <Link to={location} label={title}>
             {title || location}

@@ -1,5 +1,6 @@
 import { Eraser, Pencil } from "lucide-react";
 import { type KeyboardEvent, useEffect, useRef, useState } from "react";
+import { Chips } from "../attachments/Chips";
 import { commands, type Id } from "../core/bindings";
 import { Button, IconButton } from "../parts/Button";
 import { CopyButton } from "../parts/CopyButton";
@@ -29,6 +30,7 @@ export function UserMessage({ conversation, entry, versions }: EntryProps<"user"
   const canScroll = entry.text !== null && (entry.text.length > 400 || entry.text.split("\n").length > 12);
   return (
     <article className="user reveals" aria-label="You">
+      <Chips files={entry.attachments} />
       {entry.text !== null && (
         <div className="row revealed">
           <IconButton icon={Eraser} label="Erase message" className="small" onClick={confirmErase} />

@@ -19,7 +19,8 @@ export function useSlash(draft: string, setDraft: (text: string) => void): Slash
   // A choice holds for the draft that it was made on. An index of -1 closes the list.
   const [choice, setChoice] = useState({ draft, index: 0 });
   if (choice.draft !== draft && choice.index !== 0) setChoice({ draft, index: 0 });
-  const [, word, rest] = /^\/([a-z]*)(?: (.*))?$/.exec(draft) ?? [];
+  // Only a plan's goal can take several lines.
+  const [, word, rest] = /^\/([a-z]*)(?: (.*))?$/.exec(draft) ?? /^\/(plan) (start\s.*)$/s.exec(draft) ?? [];
   const named = COMMANDS.find((command) => word && namesOf(command).includes(word));
   const isOpen = word !== undefined && rest === undefined && choice.index >= 0;
   const fits = (command: Command) => namesOf(command).some((name) => name.startsWith(word ?? ""));

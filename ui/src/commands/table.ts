@@ -8,21 +8,27 @@ import {
   Brain,
   ChartColumn,
   ChevronsUp,
+  CircleHelp,
   Command as CommandKey,
   Cpu,
   Download,
   EyeOff,
   GitFork,
   History,
+  LifeBuoy,
+  ListChecks,
   type LucideIcon,
   PanelLeft,
+  Paperclip,
   Pencil,
   Pin,
   PinOff,
+  Plug,
   RotateCw,
   Search,
   Settings,
   ShieldCheck,
+  Sparkles,
   Square,
   SquarePen,
   Stethoscope,
@@ -30,9 +36,12 @@ import {
   Undo2,
   Wallet,
 } from "lucide-react";
+import { pickAttachments } from "../attachments/attach";
 import { focusComposer } from "../chat/focusComposer";
+import { checkpointCommand } from "../chat/UnfinishedTurn";
 import { type ConversationView, commands, type MenuName } from "../core/bindings";
 import { confirmDelete, shelve, startRenaming } from "../frame/organize";
+import { planCommand } from "../plan/actions";
 import { attempt } from "../state/alert";
 import { openConversation, useConversation } from "../state/conversation";
 import { giveBack } from "../state/drafts";
@@ -76,6 +85,7 @@ export const COMMANDS: Command[] = [
   { id: "new", aliases: ["clear"], label: "New conversation", icon: SquarePen, menu: "File", key: "N", given: () => startNew },
   { id: "private", label: "New private conversation", icon: EyeOff, menu: "File", key: "Shift+N", given: () => startPrivate },
   { id: "export", aliases: ["import"], label: "Export and import", icon: Download, menu: "File", key: "S", given: opens({ name: "transfer" }) },
+  { id: "attach", label: "Attach files", icon: Paperclip, menu: "File", key: "O", given: () => pickAttachments },
   { id: "search", label: "Search", icon: Search, menu: "Edit", key: "F", argument: "words", given: () => (query) => openPanel({ name: "search", query }) },
   { id: "config", aliases: ["settings"], label: "Settings", icon: Settings, menu: "Edit", key: ",", argument: "words", given: () => (query) => openPanel({ name: "settings", query }) },
   { id: "help", aliases: ["resume"], label: "Command palette", icon: CommandKey, menu: "View", key: "K", given: opens({ name: "palette" }) },
@@ -86,11 +96,16 @@ export const COMMANDS: Command[] = [
   { id: "cost", aliases: ["usage"], label: "Usage", icon: ChartColumn, menu: "View", key: "U", given: opens({ name: "usage" }) },
   { id: "budget", label: "Spending limits", icon: Wallet, menu: "View", given: opens({ name: "settings", section: "Budget" }) },
   { id: "grants", label: "Permissions", icon: ShieldCheck, menu: "View", given: opens({ name: "settings", section: "Safety" }) },
+  { id: "mcp", label: "MCP servers", icon: Plug, menu: "View", given: opens({ name: "settings", section: "MCP servers" }) },
+  { id: "skills", label: "Skills", icon: Sparkles, menu: "View", given: opens({ name: "settings", section: "Skills" }) },
   { id: "model", label: "Choose a model", icon: Cpu, menu: "Conversation", key: "E", given: opens({ name: "models" }) },
   { id: "stop", label: "Stop", icon: Square, menu: "Conversation", key: ".", given: when((_, isRunning) => isRunning, ({ id }) => stop(id)) },
   { id: "retry", aliases: ["regenerate"], label: "Regenerate", icon: RotateCw, menu: "Conversation", given: atRest(({ id }) => retry(id)) },
   { id: "stronger", label: "Try a stronger model", icon: ChevronsUp, menu: "Conversation", given: atRest(({ id }) => retryStronger(id)) },
   { id: "undo", label: "Undo last exchange", icon: Undo2, menu: "Conversation", given: atRest(undoExchange) },
+  { id: "plan", label: "Plan", icon: ListChecks, menu: "Conversation", argument: "start, status, finalize or cancel", given: () => planCommand },
+  { id: "why", aliases: ["sources"], label: "Why, and sources", icon: CircleHelp, menu: "Conversation", given: when(() => true, ({ id }) => openPanel({ name: "why", conversation: id })) },
+  { id: "checkpoint", label: "Interrupted turn", icon: LifeBuoy, menu: "Conversation", argument: "clear", given: when(({ state }, isRunning) => state === "interrupted" && !isRunning, ({ id }, word) => checkpointCommand(id, word)) },
   { id: "fork", label: "Fork", icon: GitFork, menu: "Conversation", given: atRest(({ id }) => attempt(() => commands.fork(id).then(openConversation))) },
   { id: "rename", label: "Rename", icon: Pencil, menu: "Conversation", argument: "title", given: when(() => true, rename) },
   { id: "pin", label: "Pin", icon: Pin, menu: "Conversation", given: when(({ shelf }) => shelf !== "pinned", ({ id }) => shelve(id, "pinned")) },

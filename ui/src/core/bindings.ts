@@ -7,6 +7,9 @@ import * as __TAURI_EVENT from "@tauri-apps/api/event";
 export const commands = {
 	pickFolder: (start: string) => __TAURI_INVOKE<string | null>("pick_folder", { start }),
 	pickImport: () => __TAURI_INVOKE<string | null>("pick_import"),
+	pickAttachments: () => __TAURI_INVOKE<null>("pick_attachments"),
+	/**  One that is refused does not keep out the others. */
+	attachHeld: (conversation: string) => __TAURI_INVOKE<null>("attach_held", { conversation }),
 	/**  Asks where, and writes the export there. Returns the file, unless the user backed out. */
 	exportToFile: (subject: ExportSubject, format: ExportFormat) => __TAURI_INVOKE<string | null>("export_to_file", { subject, format }),
 	/**  Registers the keys that the settings name, and returns why if that fails. */
@@ -31,7 +34,8 @@ export const commands = {
 	newConversation: () => __TAURI_INVOKE<string>("new_conversation"),
 	newPrivateConversation: () => __TAURI_INVOKE<string>("new_private_conversation"),
 	view: (conversation: string, earlier: Id | null) => __TAURI_INVOKE<ConversationView>("view", { conversation, earlier }),
-	sources: (conversation: string, reply: Id) => __TAURI_INVOKE<Source[]>("sources", { conversation, reply }),
+	sources: (conversation: string, reply: Id | null) => __TAURI_INVOKE<Source[]>("sources", { conversation, reply }),
+	why: (conversation: string, reply: Id | null) => __TAURI_INVOKE<Why>("why", { conversation, reply }),
 	undoExchange: (conversation: string) => __TAURI_INVOKE<UndoneExchange>("undo_exchange", { conversation }),
 	eraseMessage: (conversation: string, message: Id) => __TAURI_INVOKE<null>("erase_message", { conversation, message }),
 	deleteConversation: (conversation: string) => __TAURI_INVOKE<null>("delete_conversation", { conversation }),
@@ -48,6 +52,24 @@ export const commands = {
 	retryStronger: (conversation: string, events: Channel<TurnEvent>) => __TAURI_INVOKE<TurnResult>("retry_stronger", { conversation, events }),
 	cancel: (conversation: string) => __TAURI_INVOKE<boolean>("cancel", { conversation }),
 	unqueue: (message: Id) => __TAURI_INVOKE<boolean>("unqueue", { message }),
+	answer: (conversation: string, option: number, events: Channel<TurnEvent>) => __TAURI_INVOKE<TurnResult>("answer", { conversation, option, events }),
+	checkpoint: (conversation: string) => __TAURI_INVOKE<Checkpoint | null>("checkpoint", { conversation }),
+	clearCheckpoint: (conversation: string) => __TAURI_INVOKE<boolean>("clear_checkpoint", { conversation }),
+	plan: (conversation: string) => __TAURI_INVOKE<PlanView | null>("plan", { conversation }),
+	editPlan: (conversation: string, edit: PlanEdit) => __TAURI_INVOKE<PlanView>("edit_plan", { conversation, edit }),
+	startPlan: (conversation: string, goal: string, events: Channel<TurnEvent>) => __TAURI_INVOKE<TurnResult>("start_plan", { conversation, goal, events }),
+	finalizePlan: (conversation: string, events: Channel<TurnEvent>) => __TAURI_INVOKE<TurnResult>("finalize_plan", { conversation, events }),
+	attachments: (conversation: string) => __TAURI_INVOKE<AttachmentView[]>("attachments", { conversation }),
+	attachPasted: (conversation: string, name: string, base64: string) => __TAURI_INVOKE<AttachmentView>("attach_pasted", { conversation, name, base64 }),
+	detach: (attachment: string) => __TAURI_INVOKE<null>("detach", { attachment }),
+	servers: () => __TAURI_INVOKE<ServerView[]>("servers"),
+	addServers: (pasted: string) => __TAURI_INVOKE<ServerView[]>("add_servers", { pasted }),
+	testServer: (name: string) => __TAURI_INVOKE<ServerView>("test_server", { name }),
+	removeServer: (name: string) => __TAURI_INVOKE<null>("remove_server", { name }),
+	signIn: (name: string, address: Channel<string>) => __TAURI_INVOKE<ServerView>("sign_in", { name, address }),
+	skills: () => __TAURI_INVOKE<SkillsView>("skills"),
+	setSkillCredential: (skill: string, prefix: string, secret: string) => __TAURI_INVOKE<null>("set_skill_credential", { skill, prefix, secret }),
+	openSkillsFolder: () => __TAURI_INVOKE<null>("open_skills_folder"),
 	activity: (limit: number) => __TAURI_INVOKE<Activity[]>("activity", { limit }),
 	action: (id: string) => __TAURI_INVOKE<Approval>("action", { id }),
 	editAction: (id: string, edit: Edit) => __TAURI_INVOKE<Approval>("edit_action", { id, edit }),
@@ -59,6 +81,7 @@ export const commands = {
 	acceptFact: (id: string) => __TAURI_INVOKE<string>("accept_fact", { id }),
 	editFact: (id: string, edit: FactEdit) => __TAURI_INVOKE<null>("edit_fact", { id, edit }),
 	forgetFact: (id: string) => __TAURI_INVOKE<null>("forget_fact", { id }),
+	forgetLesson: (id: string) => __TAURI_INVOKE<null>("forget_lesson", { id }),
 	reminders: () => __TAURI_INVOKE<ReminderView[]>("reminders"),
 	addReminder: (text: string, at: string, repeat: Repeat) => __TAURI_INVOKE<ReminderView>("add_reminder", { text, at, repeat }),
 	editReminder: (id: string, edit: ReminderEdit) => __TAURI_INVOKE<ReminderView>("edit_reminder", { id, edit }),
@@ -90,6 +113,7 @@ export const events = {
 	alerted: makeEvent<Alerted, Alerted>("alerted"),
 	changed: makeEvent<Changed, Changed>("changed"),
 	chosen: makeEvent<Chosen, Chosen>("chosen"),
+	handedOver: makeEvent<HandedOver, HandedOver>("handed-over"),
 	leaving: makeEvent<Leaving, Leaving>("leaving"),
 };
 
@@ -105,7 +129,7 @@ export type ActionView = {
 	conversation: string,
 	/**
 	 *  `write`, `move`, `delete`, `undo`, `read`, `folder`, `shell`, `email`, `search`, `fetch`, `batch`, `request`,
-	 *  `cloud`, `reminder` or `job`.
+	 *  `cloud`, `reminder`, `job`, `plan`, `check`, `delegate`, `inbox`, `draft`, `mcp` or `operation`.
 	 */
 	kind: string,
 	state: ActionState,
@@ -117,7 +141,7 @@ export type ActionView = {
 	receipt: string | null,
 	/**  The files that it really changed, up to 2,000. */
 	changed: FileRow[],
-	/**  Whether its file changes can be reverted now. */
+	/**  Whether its changes to files or the mailbox can be reverted now. */
 	undoable: boolean,
 	/**  For an undone action, the undo to revert in order to bring it back. */
 	undoneBy: string | null,
@@ -153,6 +177,13 @@ export type Approval = {
 	editable: Edit | null,
 } & ActionView;
 
+export type AttachmentView = {
+	id: string,
+	name: string,
+	/**  As in "1.2 MB". */
+	size: string,
+};
+
 export type Backend = "builtin" | "anthropic" | "openai" | "openrouter" | "gemini" | "ollama" | "openai-compatible" | "proxy" | "claude-cli";
 
 /**  One configured back end's live models, or why they could not be listed. */
@@ -186,6 +217,20 @@ export type Check = {
 	health: Health,
 	/**  What was found and, unless all is well, how to mend it. */
 	detail: string,
+};
+
+export type CheckView = {
+	tier: Tier,
+	text: string,
+};
+
+/**  A turn that was interrupted, and can be resumed. */
+export type Checkpoint = {
+	message: string,
+	/**  The results that it already has. */
+	steps: string[],
+	/**  How many resumes were interrupted too. */
+	resumes: number,
 };
 
 export type Choice = {
@@ -247,6 +292,13 @@ export type ConversationView = {
 	earlier: Id | null,
 	pending: Approval[],
 	queued: Queued[],
+};
+
+export type CredentialView = {
+	/**  The skill's suggestion. The user confirms it or changes it. */
+	prefix: string,
+	help: string,
+	isSaved: boolean,
 };
 
 export type Decision = {
@@ -385,15 +437,22 @@ export type GrantView = {
 	time: string,
 };
 
+export type Grounds = "sources" | "model_alone" | "contradicted";
+
 /**  A turn that ended without a finished reply. */
 export type HaltEntry = {
 	id: Id,
 	message: string,
-	/**  `None` when the user stopped it or it reached the step limit. */
+	/**  `None` unless it failed. */
 	problem: Problem | null,
+	/**  What it needs from the user. `message` is its text. */
+	question: QuestionView | null,
 	/**  What had been streamed by then. */
 	partial: string,
 };
+
+/**  The user handed something over. */
+export type HandedOver = null;
 
 export type Health = "ok" | "warning" | "failed";
 
@@ -433,8 +492,29 @@ export type ImportStatus = "complete" |
 /**  Some conversations or files could not be read; `skipped` says which. */
 "partial" | "cancelled";
 
+export type Layer = "world_model" | "evidence" | "hypothesis" | "control" | "planning" | "execution" | "verification" | "recovery" | "memory" | "learning" | "reviewer";
+
+export type LayerActs = {
+	layer: Layer,
+	label: string,
+	acts: string[],
+};
+
 /**  The program is about to end. The page saves its drafts, and answers with `drafts_saved`. */
 export type Leaving = null;
+
+export type LessonKind = "plan" | "strategy" | "recovery";
+
+/**  Something that was tried on earlier tasks, and how it went. */
+export type LessonView = {
+	id: string,
+	kind: LessonKind,
+	text: string,
+	worked: number,
+	failed: number,
+	/**  From 0 to 1. Above a half, it is offered on like tasks. */
+	weight: number | null,
+};
 
 export type LimitView = {
 	/**  The setting that holds it. */
@@ -463,6 +543,8 @@ export type MemoryView = {
 	reminders: ReminderView[],
 	/**  What routing has learned, a sentence for each model. */
 	learned: string[],
+	/**  Plans, strategies and recoveries that were tried, weightiest first. */
+	lessons: LessonView[],
 };
 
 export type MenuEntry = {
@@ -513,6 +595,45 @@ export type PageView = {
 	abandoned: boolean,
 };
 
+/**  The user's change to a plan. `step` is a step's number. */
+export type PlanEdit = { type: "retitle"; step: number; title: string } | 
+/**  Makes a command the step's check or, with `None`, takes its check away. */
+{ type: "check"; step: number; command: string | null } | 
+/**  Adds a last step. */
+{ type: "add"; title: string } | { type: "skip"; step: number } | 
+/**  Accepts a red step. */
+{ type: "override"; step: number } | { type: "abandon" };
+
+export type PlanStage = 
+/**  Plan mode, which is read-only: this and the next two. */
+"drafting" | 
+/**  The draft goes to the critic or, once that has spoken, to the user. */
+"finalizing" | "revising" | "active" | "finished" | "abandoned";
+
+export type PlanStepView = {
+	/**  Counted from 1. */
+	number: number,
+	title: string,
+	/**  The numbers of the steps that it waits for. */
+	after: number[],
+	state: StepState,
+	tier: Tier | null,
+	/**  What has to hold, in words. A command is given verbatim. */
+	check: string | null,
+	/**  Why it has its tier. */
+	note: string,
+};
+
+export type PlanView = {
+	goal: string,
+	stage: PlanStage,
+	/**  As in "2 of 5 steps done, 1 unchecked". */
+	summary: string,
+	steps: PlanStepView[],
+	/**  The whole plan as text: its approach, steps, checks and what the critic said. */
+	document: string,
+};
+
 export type Preview = { type: "diff"; path: string; added: number; removed: number; lines: DiffLine[] } | { type: "files"; rows: FileRow[] } | 
 /**  Labelled facts, then a text to show whole: a command, a mail's body, a URL, a list of items. */
 { type: "details"; facts: Fact[]; text: string | null; monospace: boolean };
@@ -544,6 +665,15 @@ export type Proposal = {
 	question: string,
 	key: string,
 	value: string,
+};
+
+/**  A turn ended with this. The user picks an option, or types anything. */
+export type QuestionView = {
+	text: string,
+	options: string[],
+	/**  Where the harness stopped the turn: what was done by then, and what was not. */
+	done: string[],
+	notDone: string[],
 };
 
 export type Queued = {
@@ -601,6 +731,17 @@ export type ReplyEntry = {
 	/**  Why this model answered. */
 	why: string,
 	rating: Rating | null,
+	/**  On the reply that ends a turn. */
+	standing: ReplyStanding | null,
+};
+
+/**  How a finished reply stands against the log. */
+export type ReplyStanding = {
+	grounds: Grounds,
+	/**  As in "Backed by 2 sources". */
+	label: string,
+	/**  What the log does not bear out, to be shown with the reply. */
+	doubts: string[],
 };
 
 export type Risk = 
@@ -626,6 +767,23 @@ export type SearchHit = {
 	/**  One line of the message, with hidden characters spelled out. */
 	snippet: SnippetPart[],
 	holds: Holds,
+};
+
+export type ServerState = 
+/**  It starts when it is needed. */
+"stopped" | "starting" | "running" | "needs_sign_in" | "failed";
+
+export type ServerView = {
+	name: string,
+	/**  Its command or its address, without secrets. */
+	target: string,
+	isRemote: boolean,
+	state: ServerState,
+	/**  As last listed. `None` if it never has. */
+	tools: string[] | null,
+	/**  The end of what it wrote there, with its secrets masked. */
+	stderr: string,
+	error: string | null,
 };
 
 /**  Secrets are masked. */
@@ -672,6 +830,26 @@ export type Shelf = "pinned" | "recent" |
 /**  Until a new message is sent in it. */
 "archived";
 
+export type SkillState = "ready" | "needs_setup" | "broken";
+
+export type SkillView = {
+	name: string,
+	description: string,
+	isBundled: boolean,
+	state: SkillState,
+	/**  What is missing, or why it is broken. */
+	detail: string,
+	credential: CredentialView | null,
+};
+
+export type SkillsView = {
+	/**  The `enableSkills` setting. */
+	enabled: boolean,
+	/**  Where the user's own go. */
+	folder: string,
+	skills: SkillView[],
+};
+
 /**  Everything that was left out for one reason. */
 export type Skipped = {
 	reason: string,
@@ -693,7 +871,7 @@ export type Source = {
 	location: string,
 };
 
-export type SourceKind = "file" | "page" | 
+export type SourceKind = "file" | "page" | "mail" | 
 /**  Only its snippet in a list of search results was seen. */
 "search_result";
 
@@ -760,7 +938,19 @@ export type StepEntry = {
 	findings: Finding[],
 };
 
+export type StepState = "waiting" | "active" | "done" | "skipped" | 
+/**  The user accepted it although its check fails. */
+"overridden";
+
 export type StepStatus = "done" | "failed" | "declined" | "stale" | "unknown";
+
+export type Tier = 
+/**  Its check went from failing to passing. */
+"green" | 
+/**  Nothing independent shows that it was done. */
+"yellow" | 
+/**  Its check fails, or cannot run. */
+"red";
 
 export type TurnEvent = 
 /**  The message is on disk, and waits for the turn ahead of it. */
@@ -771,6 +961,8 @@ export type TurnEvent =
 { type: "retrying"; reason: string; seconds: number } | 
 /**  What the turn is busy with, until the next event. */
 { type: "working"; title: string } | 
+/**  The plan has changed. */
+{ type: "plan"; plan: PlanView } | 
 /**  Live output of a command. */
 { type: "output"; text: string };
 
@@ -785,6 +977,10 @@ export type TurnResult = {
 	/**  The turn's ended actions, also when it failed. */
 	receipts: ActionView[],
 	error: Problem | null,
+	/**  How `reply` stands against the log, if the turn was answered. */
+	standing: ReplyStanding | null,
+	/**  What an escalated turn asks. */
+	question: QuestionView | null,
 	spend: Spend,
 };
 
@@ -817,6 +1013,8 @@ export type UsageReport = {
 	/**  Model calls and dollars of the conversation that was asked about, or else of all time. */
 	calls: number,
 	spentUsd: number | null,
+	/**  Where `spent_usd` comes from, as in "estimated" or "reported". */
+	basis: string,
 	/**  The conversation's last prompt. `None` when no provider has measured one. */
 	context: ContextUsage | null,
 	/**  The last turn and the conversation, if one was asked about; then today and this month. */
@@ -838,6 +1036,7 @@ export type UserEntry = {
 	time: string,
 	/**  `None` once erased. */
 	text: string | null,
+	attachments: AttachmentView[],
 };
 
 /**  A message that was edited, or an answer that was made again. */
@@ -848,6 +1047,19 @@ export type Versions = {
 	starts: Id[],
 	/**  The index of the one that is shown. */
 	shown: number,
+};
+
+/**  One turn, explained from the log. */
+export type Why = {
+	/**  Each model that answered, with the reason for it. */
+	models: Fact[],
+	/**  Only the layers that acted. */
+	layers: LayerActs[],
+	/**  Each call, with what the gate decided and what then became of it. */
+	gate: Fact[],
+	checks: CheckView[],
+	standing: ReplyStanding | null,
+	cost: string,
 };
 
 /* Tauri Specta runtime */

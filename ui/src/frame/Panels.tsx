@@ -1,4 +1,5 @@
 import type { ReactElement } from "react";
+import { LastTurn } from "../chat/Why";
 import type { Status } from "../core/bindings";
 import { onDemand } from "../parts/onDemand";
 import { usePanel } from "../state/panel";
@@ -37,6 +38,8 @@ export function Panels({ status }: { status: Status }): ReactElement | null {
       return <Rename {...panel} />;
     case "transfer":
       return <Transfer />;
+    case "why":
+      return <LastTurn conversation={panel.conversation} />;
     case "undone":
       return <Undone exchange={panel.exchange} />;
     case "confirm":

@@ -10,6 +10,7 @@ import { Group } from "../settings/Fields";
 import { SettingsProvider } from "../settings/SettingsProvider";
 import { closePanel, openPanel } from "../state/panel";
 import { Facts, Review } from "./Facts";
+import { Learned } from "./Learned";
 import "./memory.css";
 
 export function Memory({ section = "Facts" }: { section?: string }) {
@@ -23,30 +24,14 @@ export function Memory({ section = "Facts" }: { section?: string }) {
   );
 }
 
-function sectionsOf({ enabled, facts, review, reminders, learned }: MemoryView) {
+function sectionsOf({ enabled, facts, review, reminders, learned, lessons }: MemoryView) {
   return {
     Facts: { Icon: Brain, content: <Facts facts={facts} isEnabled={enabled} /> },
     "To review": { Icon: Inbox, count: review.length, content: <Review facts={review} /> },
     Reminders: { Icon: AlarmClock, count: reminders.length, content: <Reminders reminders={reminders} /> },
-    Learned: { Icon: GraduationCap, content: <Learned lessons={learned} /> },
+    Learned: { Icon: GraduationCap, content: <Learned lessons={lessons} ofModels={learned} /> },
     Options: { Icon: SlidersHorizontal, content: <Options /> },
   };
-}
-
-function Learned({ lessons }: { lessons: string[] }) {
-  return (
-    <>
-      <p className="hint lead">
-        {lessons.length ? "This is what Auto has learned" : "Nothing yet. Auto learns"} from your thumbs, retries and
-        undos, and from checks that passed or failed.
-      </p>
-      <ul className="list">
-        {lessons.map((lesson) => (
-          <li key={lesson}>{lesson}</li>
-        ))}
-      </ul>
-    </>
-  );
 }
 
 function Options() {

@@ -12,6 +12,8 @@ import "./search.css";
 const HITS = 40;
 const ROLES = { user: "You", assistant: "Reins" };
 const PARTLY = { all: null, some: "Some words", nearby: "Nearby" };
+/** Markdown's most visible marks. A snippet is cut anywhere, so it cannot be parsed. */
+const MARKS = /\*\*|~~|`+|\B#{1,6} |\|(?: ?:?-{3,}:? ?\|)+|\[(?=[^\]]*\]\()|\]\([^)\s]*\)?/g;
 
 export function Search({ first = "" }: { first?: string }) {
   const [query, setQuery] = useState(first);
@@ -56,7 +58,9 @@ function Hit({ name, hit }: { name: string; hit: SearchHit }) {
   return (
     <Command.Item value={name} onSelect={open}>
       <p dir="auto" className="clipped snippet">
-        {hit.snippet.map(({ text, matched }, index) => (matched ? <mark key={index}>{text}</mark> : text))}
+        {hit.snippet.map(({ text, matched }, index) =>
+          matched ? <mark key={index}>{text}</mark> : hit.role === "assistant" ? text.replace(MARKS, "") : text,
+        )}
       </p>
       <p className="row hint">
         <span className="clipped grow">

@@ -6,6 +6,7 @@ import { Button } from "../parts/Button";
 import { Failure, TONE_ICONS } from "../parts/Callout";
 import { CopyButton } from "../parts/CopyButton";
 import { Fold } from "../parts/Fold";
+import { ServerStates } from "./Servers";
 
 export function Diagnostics() {
   const [runs, setRuns] = useState(0);
@@ -47,6 +48,7 @@ function Checks() {
           );
         })}
       </ul>
+      <ServerStates />
       <Fold
         className="report"
         label="Report for a bug, with no key, path, address or message"

@@ -2,9 +2,9 @@ import { Lock, RotateCcw } from "lucide-react";
 import { commands, type SettingView } from "../core/bindings";
 import { useLiveReport } from "../core/reports";
 import { IconButton } from "../parts/Button";
-import { Callout, Failure } from "../parts/Callout";
+import { Callout } from "../parts/Callout";
 import { Control } from "./Control";
-import { StorageChoice } from "./KeychainNotice";
+import { SecretFailure } from "./KeychainNotice";
 import { useEditing } from "./useEditing";
 
 export function Field({ setting }: { setting: SettingView }) {
@@ -29,11 +29,7 @@ export function Field({ setting }: { setting: SettingView }) {
         {canReset && <IconButton icon={RotateCcw} label={reset} className="small" onClick={() => editing.save("")} />}
         <Control setting={setting} editing={editing} />
       </div>
-      {editing.problem?.code === "no_keychain" ? (
-        <StorageChoice onChosen={editing.submit} />
-      ) : (
-        <Failure problem={editing.problem} />
-      )}
+      <SecretFailure problem={editing.problem} onRetry={editing.submit} />
       {key === "quickHotkey" && <HotkeyRefusal />}
     </div>
   );

@@ -1,4 +1,4 @@
-import { commands } from "../core/bindings";
+import { commands, type Problem } from "../core/bindings";
 import { useReport } from "../core/reports";
 import { useTask } from "../core/useTask";
 import { Button } from "../parts/Button";
@@ -18,8 +18,13 @@ function Probe() {
   return problem && <StorageChoice cause={problem.message} />;
 }
 
+/** Why something was not saved, with the ways on where it was for want of a keychain. */
+export function SecretFailure({ problem, onRetry }: { problem: Problem | null; onRetry: () => void }) {
+  return problem?.code === "no_keychain" ? <StorageChoice onChosen={onRetry} /> : <Failure problem={problem} />;
+}
+
 /** The ways to keep a secret without a keychain. */
-export function StorageChoice({ cause, onChosen }: { cause?: string; onChosen?: () => void }) {
+function StorageChoice({ cause, onChosen }: { cause?: string; onChosen?: () => void }) {
   const others = useSetting(STORAGE)?.choices.filter(({ value }) => value !== "keychain");
   const { problem, run } = useTask();
   return (

@@ -4,9 +4,11 @@ import {
   Globe,
   type LucideIcon,
   Mail,
+  Plug,
   Route,
   ShieldCheck,
   SlidersHorizontal,
+  Sparkles,
   SquareTerminal,
   Stethoscope,
   Wallet,
@@ -19,6 +21,8 @@ import { Diagnostics } from "./Diagnostics";
 import { Group } from "./Fields";
 import { Grants } from "./Grants";
 import { KeychainNotice } from "./KeychainNotice";
+import { Servers } from "./Servers";
+import { Skills } from "./Skills";
 
 /** A section shows its group's fields, and then whatever else it has. */
 function section(Icon: LucideIcon, group: SettingGroup, more?: ReactNode) {
@@ -40,6 +44,8 @@ export const SECTIONS = {
   Web: section(Globe, "web"),
   Shell: section(SquareTerminal, "shell"),
   Mail: section(Mail, "mail"),
+  "MCP servers": { Icon: Plug, content: <Servers /> },
+  Skills: { Icon: Sparkles, content: <Skills /> },
   Safety: section(ShieldCheck, "safety", <Grants />),
   Diagnostics: { Icon: Stethoscope, content: <Diagnostics /> },
 };

@@ -96,6 +96,13 @@ export function showLater(): Promise<void> {
   );
 }
 
+/** For anything else that briefly holds the conversation. */
+export function betweenReads<T>(work: () => Promise<T>): Promise<T> {
+  const done = reading.then(work);
+  reading = Promise.allSettled([done]).then(() => {});
+  return done;
+}
+
 /** One read at a time: a read briefly holds the conversation, so a second would take it for running. */
 function read(next: (open: Open) => Promise<Partial<Open>>): Promise<void> {
   reading = reading.then(async () => {

@@ -18,6 +18,7 @@ export const QUIET: Live = { text: EMPTY_STREAM, thinking: "", output: "", activ
 export function advance(live: Live, event: TurnEvent): Live {
   switch (event.type) {
     case "queued":
+    case "plan":
       return live;
     case "entry":
       return QUIET;

@@ -9,6 +9,7 @@ export type Panel =
   | { name: "search"; query?: string }
   | { name: "memory"; section?: "Reminders" }
   | { name: "rename"; id: string; title: string }
+  | { name: "why"; conversation: string }
   | { name: "undone"; exchange: UndoneExchange }
   | { name: "confirm"; title: string; text: string; verb: string; act: () => Promise<unknown> };
 

@@ -8,6 +8,7 @@ import { dismissAlert, showAlert } from "./alert";
 import { announce, cutAt, ensureConversation, reload, showLatest, useConversation } from "./conversation";
 import { giveBack } from "./drafts";
 import { advance, type Live, QUIET } from "./live";
+import { announcePlan, setStrip } from "./plans";
 
 /** A hidden window gets no frames, so its backlog is bounded by this instead. */
 const MAX_BACKLOG = 200;
@@ -23,8 +24,16 @@ const openCalls = new Map<string, number>();
 let backlog: { conversation: string; event: TurnEvent }[] = [];
 let lastSaved: Promise<void> = Promise.resolve();
 
-/** Each message waits until the one before it is on disk, so that they keep their order. */
 export function send(text: string): void {
+  say(text, (id, events) => commands.send(id, text, events));
+}
+
+export function startPlan(goal: string): void {
+  say(`/plan start ${goal}`, (id, events) => commands.startPlan(id, goal, events));
+}
+
+/** Each message waits until the one before it is on disk, so that they keep their order. */
+function say(text: string, deliver: (conversation: string, events: Channel<TurnEvent>) => Promise<TurnResult>): void {
   const typedIn = useConversation.getState().id;
   const target = ensureConversation().catch((thrown) => {
     giveBack(typedIn, text);
@@ -33,7 +42,8 @@ export function send(text: string): void {
   lastSaved = lastSaved.then(async () => {
     const id = await target;
     if (!id) return;
-    const start = sending(id, text, (events) => commands.send(id, text, events));
+    setStrip(id, { isNews: false });
+    const start = sending(id, text, (events) => deliver(id, events));
     await new Promise<void>((saved) => run(id, start, saved).then(saved));
   });
 }
@@ -67,6 +77,14 @@ export function retry(conversation: string): void {
 
 export function retryStronger(conversation: string): void {
   void run(conversation, (events) => commands.retryStronger(conversation, events));
+}
+
+export function answer(conversation: string, option: number): void {
+  void run(conversation, (events) => commands.answer(conversation, option, events));
+}
+
+export function finalizePlan(conversation: string): void {
+  void run(conversation, (events) => commands.finalizePlan(conversation, events));
 }
 
 export function stop(conversation: string): void {
@@ -131,6 +149,7 @@ function flush(): void {
   backlog = [];
   for (const { conversation, event } of due) {
     if (event.type === "entry") announce(conversation, event.entry);
+    if (event.type === "plan") announcePlan(conversation);
     useTurns.setState((turns) => ({ [conversation]: advance(turns[conversation] ?? QUIET, event) }));
   }
 }
