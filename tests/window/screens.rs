@@ -1,6 +1,6 @@
 //! Every screen, held to axe-core and to the width of the window. With `REINS_SCREENSHOTS`, each is also pictured.
 
-use reins_assistant::view::{Decision, Rating, Repeat, Shelf, TurnResult};
+use reins_assistant::view::{Decision, Repeat, Shelf, TurnResult};
 use reins_testkit::Step;
 use serde_json::json;
 use tokio::runtime::Runtime;
@@ -35,6 +35,10 @@ const DAILY: &[Screen] = &[
     ("slash", &[Click("No thanks"), Fill("Message", "/")], "/private"),
     ("chat", &[Fill("Message", ""), Choose("A day in Sintra")], "Getting to Sintra"),
     ("edit", &[Click("Edit message")], "The earlier version is kept"),
+    ("plan", &[Choose("Organize the garden party"), Click("Plan: A garden party for Ana")], "Unproven"),
+    ("plan-edit", &[Click("Edit step 3"), Click("Plan document")], "Settle who comes"),
+    ("question", &[Click("Go on"), Click("Plan: A garden party for Ana")], "Keep trying"),
+    ("why", &[Click("Abandon the plan"), Choose("Why, and sources")], "Verification"),
     ("receipts", &[Choose("Weekend plan"), Click("Created trip.md")], "dinner in Alfama"),
     ("palette", &[Click("Command palette")], "Weekend plan"),
     ("rename", &[Choose("Rename")], "Rename this conversation"),
@@ -63,10 +67,6 @@ const DAILY: &[Screen] = &[
     ("settings-found", &[Fill("Search settings", "limit")], "Budget"),
     ("settings-servers", &[Fill("Search settings", ""), Click("MCP servers"), Click("Test")], "No token was given"),
     ("settings-skills", &[Click("Skills"), Click("Add its credential")], "Broken"),
-    ("question", &[Choose("Organize the garden party")], "Keep trying"),
-    ("plan", &[Click("Plan: A garden party for Ana")], "Override"),
-    ("plan-edit", &[Click("Edit step 3"), Click("Plan document")], "Settle who comes"),
-    ("why", &[Choose("Why, and sources")], "Verification"),
     ("plan-approval", &[Choose("Think the party through")], "The critic said"),
     ("plan-mode", &[Escape], "read-only"),
     ("doubts", &[Choose("Invite Ana")], "Set aside"),
@@ -88,7 +88,8 @@ fn lived_in() -> Desktop {
         Step::status(401, json!({ "error": { "message": "Incorrect API key" } })),
         Step::calls([write("packing.md", "- Walking shoes\n- Rain jacket\n")]),
         party(),
-        Step::calls([write("guests.md", "Rui\n"), finish(1), finish(2), finish(3)]),
+        Step::calls([write("guests.md", "Rui\n"), finish(1), finish(2)]),
+        Step::text("For a warm evening I would serve **grilled sardines**, a tomato salad and vinho verde."),
         party(),
         Step::text("Here is a draft."),
         Step::text("Nothing checks the menu, and the cake needs a date."),
@@ -96,6 +97,8 @@ fn lived_in() -> Desktop {
         Step::text("I have sent the email to Ana."),
         Step::text("I have sent the email to Ana."),
         Step::text("").hanging(),
+        Step::calls([finish(3)]),
+        Step::text("As you wish."),
     ]);
     let (other, runtime) = (desktop.other_program(), Runtime::new().unwrap());
     let ask = |text| runtime.block_on(other.send(&other.open_conversation(None).unwrap(), text, &drop)).unwrap();
@@ -103,9 +106,9 @@ fn lived_in() -> Desktop {
     other.rename(&sintra, "A day in Sintra").unwrap();
     other.shelve(&sintra, Shelf::Pinned).unwrap();
     let approve = |asked: TurnResult| {
-        runtime.block_on(other.decide(&[Decision::approve(&asked.pending[0].action.id)], &drop)).unwrap().conversation
+        runtime.block_on(other.decide(&[Decision::approve(&asked.pending[0].action.id)], &drop)).unwrap();
     };
-    other.rate(&approve(ask("Weekend plan")), None, Some(Rating::Up)).unwrap();
+    approve(ask("Weekend plan"));
     ask("What is the weather?");
     ask("Make a packing list");
     approve(ask("Organize the garden party"));

@@ -3,9 +3,10 @@ import { type ActionView, commands } from "../core/bindings";
 import { Button } from "../parts/Button";
 import { attempt } from "../state/alert";
 
-export function UndoButton({ action: { id, undoable, undoneBy } }: { action: ActionView }) {
+export function UndoButton({ action: { id, state, undoable, undoneBy } }: { action: ActionView }) {
   const [isBusy, setBusy] = useState(false);
-  if (!undoable && !undoneBy) return null;
+  const tag = state === "undone" && <span className="tag">Undone</span>;
+  if (!undoable && !undoneBy) return tag;
   const revert = async () => {
     setBusy(true);
     await attempt(() => commands.undoAction(undoneBy ?? id));
@@ -13,7 +14,7 @@ export function UndoButton({ action: { id, undoable, undoneBy } }: { action: Act
   };
   return (
     <>
-      {undoneBy && <span className="tag">Undone</span>}
+      {tag}
       <Button look="quiet" className="small undo" aria-disabled={isBusy} onClick={isBusy ? undefined : revert}>
         {undoneBy ? "Redo" : "Undo"}
       </Button>

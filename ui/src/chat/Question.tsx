@@ -18,7 +18,6 @@ export function Question({ conversation, question: { text, options, done, notDon
   ].filter(({ lines }) => lines.length > 0);
   return (
     <section className={isWaiting ? "question waits" : "question"} aria-label="Question">
-      <p dir="auto">{text}</p>
       {tally.length > 0 && (
         <div className="tally">
           {tally.map(({ heading, Icon, lines }) => (
@@ -35,6 +34,9 @@ export function Question({ conversation, question: { text, options, done, notDon
           ))}
         </div>
       )}
+      <p dir="auto" className="asked">
+        {text}
+      </p>
       {isWaiting && <Options conversation={conversation} options={options} />}
     </section>
   );

@@ -29,7 +29,9 @@ export function Transcript({ view }: { view: ConversationView }) {
             // A reply goes by what it follows, which is known before it has an id.
             const key = entry && entry.type !== "reply" ? entry.id : `after ${entries[index - 1]?.id}`;
             const versions = view.versions.findLast((found) => found.entry === entry?.id);
-            const isLatest = canCarryOn && entry === lastMove;
+            // A change to the plan leaves a notice, and the options of a question about it no longer fit.
+            const isOutdated = entry?.type === "halt" && entry.question !== null && entry !== entries.at(-1);
+            const isLatest = canCarryOn && entry === lastMove && !isOutdated;
             const row = (
               <EntryRow key={key} conversation={view.id} entry={entry} isLatest={isLatest} versions={versions} />
             );

@@ -95,7 +95,7 @@ function StepForm({ conversation, step, onLeave }: Omit<Props, "canEdit"> & { on
         onChange={(event) => setTitle(event.target.value)}
       />
       <input
-        className="code"
+        className="mono"
         aria-label="Command that checks it"
         placeholder={step.check ? "A command, to replace its check" : "A command that checks it, if any"}
         spellCheck={false}
@@ -127,6 +127,7 @@ function StepForm({ conversation, step, onLeave }: Omit<Props, "canEdit"> & { on
 function selectAll(field: HTMLInputElement | null): void {
   field?.focus();
   field?.select();
+  field?.form?.scrollIntoView({ block: "nearest" });
 }
 
 export function NewStep({ conversation }: { conversation: string }) {

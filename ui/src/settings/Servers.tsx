@@ -21,7 +21,7 @@ const STATES: Record<ServerState, { word: string; tone: string }> = {
   failed: { word: "Failed", tone: "failed" },
 };
 
-const EXAMPLE = '{ "mcpServers": { "name": { "command": "npx", "args": ["-y", "some-server"] } } }';
+const EXAMPLE = '{ "mcpServers": {\n  "name": { "command": "npx", "args": ["-y", "some-server"] }\n} }';
 
 export function Servers() {
   const { value: servers, problem } = useLiveReport(commands.servers);
@@ -66,7 +66,7 @@ function Name({ server: { name, target, state } }: { server: ServerView }) {
   return (
     <div className="name">
       <strong>{name}</strong> <span className={`tag ${STATES[state].tone}`}>{STATES[state].word}</span>
-      <p className="hint code">{target}</p>
+      <p className="hint mono">{target}</p>
     </div>
   );
 }
@@ -74,10 +74,14 @@ function Name({ server: { name, target, state } }: { server: ServerView }) {
 function Findings({ server: { state, tools, stderr, error } }: { server: ServerView }) {
   return (
     <>
-      {error && state !== "needs_sign_in" && <Callout tone="failed">{error}</Callout>}
+      {error && state !== "needs_sign_in" && (
+        <Callout tone="failed">
+          <p className="sentence">{error}</p>
+        </Callout>
+      )}
       {tools && (
         <Fold label={tools.length === 1 ? "1 tool" : `${tools.length} tools`}>
-          <p className="code">{tools.join(", ")}</p>
+          <p className="mono">{tools.join(", ")}</p>
         </Fold>
       )}
       {stderr && (
@@ -151,8 +155,8 @@ function NewServers() {
       </h3>
       <textarea
         id="new-servers"
-        className="code"
-        rows={5}
+        className="mono"
+        rows={4}
         spellCheck={false}
         placeholder={EXAMPLE}
         value={pasted}
