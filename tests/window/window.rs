@@ -175,6 +175,11 @@ impl<'a> Window<'a> {
         if self.eval("!window.axe") == true {
             let axe = concat!(env!("CARGO_MANIFEST_DIR"), "/ui/node_modules/axe-core/axe.min.js");
             self.script(&std::fs::read_to_string(axe).unwrap(), json!([])).unwrap();
+            // What these rules find would be dropped below, so they need not run.
+            self.eval(
+                "axe.configure({ rules: axe._audit.rules.filter(({ impact }) => ['minor', 'moderate'].includes(impact))
+                    .map(({ id }) => ({ id, enabled: false })) })",
+            );
         }
         let found = self.eval(
             "axe.run({ resultTypes: ['violations'], preload: false }).then(({ violations }) => violations

@@ -53,7 +53,7 @@ export function Chat({ status }: { status: Status }) {
         <DownloadBar />
         {view && <PendingRound key={id} view={view} />}
         {view && <Queue view={view} />}
-        {id && <PlanStrip key={`plan ${id}`} conversation={id} />}
+        {view && <PlanStrip key={`plan ${id}`} view={view} />}
         <Composer conversation={id} />
       </div>
       <DropZone />

@@ -1,6 +1,6 @@
 import { ChevronUp, ListChecks, Lock, X } from "lucide-react";
 import { useCallback } from "react";
-import { commands, type PlanStage, type PlanView } from "../core/bindings";
+import { type ConversationView, commands, type PlanStage, type PlanView } from "../core/bindings";
 import { useReport, useRevision } from "../core/reports";
 import { Button, IconButton } from "../parts/Button";
 import { Fold } from "../parts/Fold";
@@ -20,7 +20,7 @@ const PHASES: Record<PlanStage, "planning" | "working" | "over"> = {
   abandoned: "over",
 };
 
-export function PlanStrip({ conversation }: { conversation: string }) {
+export function PlanStrip({ view: { id: conversation, pending } }: { view: ConversationView }) {
   const { changes, isNews, isOpen } = useStrips((strips) => strips[conversation] ?? UNTOUCHED);
   const read = useCallback(() => commands.plan(conversation), [conversation]);
   const { value: plan } = useReport(read, useRevision() + changes);
@@ -34,15 +34,13 @@ export function PlanStrip({ conversation }: { conversation: string }) {
         <button
           type="button"
           className="plan-toggle"
-          aria-label={`Plan: ${plan.goal}`}
-          aria-describedby="plan-summary"
           aria-expanded={isOpen}
           onClick={() => setStrip(conversation, { isOpen: !isOpen })}
         >
           {phase === "planning" ? <Lock /> : <ListChecks />}
           <span className="grow">
             <bdi className="clipped goal">{plan.goal}</bdi>
-            <span id="plan-summary" className="clipped hint">
+            <span className="clipped hint">
               {plan.summary}
               {current && !isOpen && ` · Now: ${current.title}`}
             </span>
@@ -56,7 +54,7 @@ export function PlanStrip({ conversation }: { conversation: string }) {
           )}
           <ChevronUp className="chevron" />
         </button>
-        {phase === "planning" && (
+        {phase === "planning" && pending.length === 0 && (
           <Button className="small" disabled={isRunning} onClick={() => finalizePlan(conversation)}>
             Finalize
           </Button>

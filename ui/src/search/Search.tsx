@@ -13,7 +13,7 @@ const HITS = 40;
 const ROLES = { user: "You", assistant: "Reins" };
 const PARTLY = { all: null, some: "Some words", nearby: "Nearby" };
 /** Markdown's most visible marks. A snippet is cut anywhere, so it cannot be parsed. */
-const MARKS = /\*\*|~~|`+|\B#{1,6} |\|(?: ?:?-{3,}:? ?\|)+|\[(?=[^\]]*\]\()|\]\([^)\s]*\)?/g;
+const MARKS = /\*\*|\B\*\b|\b\*\B|~~|`+|\B#{1,6} |\|(?: ?:?-{3,}:? ?\|)+|\[(?=[^\]]*\]\()|\]\([^)\s]*\)?/g;
 
 export function Search({ first = "" }: { first?: string }) {
   const [query, setQuery] = useState(first);

@@ -8,6 +8,7 @@ const HEADINGS: Record<string, string> = {
   enableEmail: "Sending",
   enableInbox: "Inbox",
   calendarSubscriptions: "Calendars",
+  confirmRiskyRequests: "Caution",
   hookRunStart: "Hooks",
   dangerouslySkipPermissions: "Approvals",
 };

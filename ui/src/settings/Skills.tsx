@@ -40,9 +40,11 @@ export function Skills() {
         <Failure problem={problem ?? opening.problem} />
       </div>
       <ul className="list extensions">
-        {value?.skills.map((skill) => (
-          <Skill key={`${skill.name} ${skill.isBundled}`} skill={skill} />
-        ))}
+        {value?.skills
+          .toSorted((a, b) => Number(a.isBundled) - Number(b.isBundled))
+          .map((skill) => (
+            <Skill key={`${skill.name} ${skill.isBundled}`} skill={skill} />
+          ))}
       </ul>
     </>
   );

@@ -46,7 +46,15 @@ export const SECTIONS = {
   Mail: section(Mail, "mail"),
   "MCP servers": { Icon: Plug, content: <Servers /> },
   Skills: { Icon: Sparkles, content: <Skills /> },
-  Safety: section(ShieldCheck, "safety", <Grants />),
+  Safety: {
+    ...section(ShieldCheck, "safety"),
+    content: (
+      <>
+        <Grants />
+        <Group group="safety" />
+      </>
+    ),
+  },
   Diagnostics: { Icon: Stethoscope, content: <Diagnostics /> },
 };
 
