@@ -5,5 +5,5 @@ set -euo pipefail
 cd "$(dirname "${BASH_SOURCE[0]}")/.."
 source scripts/setup.sh
 install_build_tools
-cargo build --release --locked -p reins-desktop -p reins-cli
+build_programs
 exec "${CARGO_TARGET_DIR:-target}/release/reins-desktop" "$@"

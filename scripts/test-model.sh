@@ -15,13 +15,8 @@ if [[ ! -f "$model" ]]; then
   # Each run has its own folder and renames the result into place, so runs may overlap or be interrupted.
   work="$(mktemp -d "$cache/work.XXXXXX")"
   trap 'rm -rf "$work"' EXIT
-  {
-    python3 -m venv "$work/venv"
-    python="$work/venv/bin/python"
-    [[ -x "$python" ]] || python="$work/venv/Scripts/python"
-    "$python" -m pip install --quiet --requirement "$scripts/test-model-requirements.txt"
-    "$python" "$scripts/test-model.py" "$cache/hub" "$work/model.gguf" "$work/hybrid.gguf"
-  } >&2
+  python="$("$scripts/python-env.sh" test-model)"
+  "$python" "$scripts/test-model.py" "$cache/hub" "$work/model.gguf" "$work/hybrid.gguf" >&2
   mv "$work/hybrid.gguf" "$(dirname "$model")/"
   mv "$work/model.gguf" "$model"
 fi
