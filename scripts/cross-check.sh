@@ -1,0 +1,19 @@
+#!/usr/bin/env bash
+# Type-checks and lints the whole workspace for macOS and Windows, from Linux. Nothing is linked or run.
+set -euo pipefail
+
+cd "$(dirname "${BASH_SOURCE[0]}")/.."
+source scripts/setup.sh
+install_build_tools
+install_cross_rust
+
+for target in "${CROSS_TARGETS[@]}"; do
+  for tool in CC CXX AR RC CMAKE; do
+    export "${tool}_${target//-/_}=$PWD/scripts/cross/stand-in.sh"
+  done
+  export "CMAKE_GENERATOR_${target//-/_}=Ninja"
+  export "BINDGEN_EXTRA_CLANG_ARGS_${target//-/_}=-ffreestanding -isystem '$PWD/scripts/cross'"
+done
+# The one default feature builds the UI, which is the same on every system.
+cargo clippy --workspace --all-targets --no-default-features --locked --keep-going "${CROSS_TARGETS[@]/#/--target=}" \
+  -- -D warnings
