@@ -12,6 +12,7 @@ mod documents;
 mod everyday;
 mod export;
 mod facts;
+mod formats;
 mod gate;
 #[cfg(target_os = "linux")]
 mod hooks;

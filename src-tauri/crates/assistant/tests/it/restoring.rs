@@ -4,7 +4,7 @@ use std::fs;
 use std::path::Path;
 
 use reins_assistant::view::{Decision, ReminderState};
-use reins_assistant::{ActionState, Assistant};
+use reins_assistant::ActionState;
 
 use crate::rig::*;
 
@@ -18,11 +18,8 @@ fn copy(from: &Path, to: &Path) {
     }
 }
 
-/// Closes the store, as quitting does, for the time of `work`.
 fn while_closed(rig: &mut Rig, work: impl FnOnce(&Path)) {
-    let mut elsewhere = rig.options.clone();
-    elsewhere.env.insert("ASSISTANT_DATA_DIR".into(), rig.home().join("other").display().to_string());
-    rig.assistant = Assistant::open(&elsewhere).unwrap();
+    rig.close();
     work(rig.data_dir());
     rig.restart();
 }

@@ -50,6 +50,13 @@ impl Rig {
         self.assistant = Assistant::open(&self.options).unwrap();
     }
 
+    /// Closes the store until the next restart, as quitting does. That folds its log into the one file.
+    pub fn close(&mut self) {
+        let mut elsewhere = self.options.clone();
+        elsewhere.env.insert("ASSISTANT_DATA_DIR".into(), self.home().join("other").display().to_string());
+        self.assistant = Assistant::open(&elsewhere).unwrap();
+    }
+
     pub fn move_to(&mut self, zone: &str) {
         self.options.env.insert("TZ".to_owned(), zone.to_owned());
         self.restart();
