@@ -16,7 +16,7 @@ pub enum Consult {
     Subscriptions { first: Date, last: Date },
     MailSearch(Box<Query>),
     Mail { message: MessageRef, wanted: Wanted },
-    Skill { name: String, file: Option<String> },
+    Skill { name: String, file: Option<String>, page: usize },
     Tools { query: String },
 }
 

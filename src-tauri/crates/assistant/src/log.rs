@@ -53,6 +53,11 @@ pub enum Event {
     },
     Routed(Routed),
     Carried(Carried),
+    /// These images are not sent to this model.
+    Unseen {
+ model: String,
+ images: Vec<String>,
+ },
     Plan(Box<Plan>),
     Noted(Note),
     /// What the gate decided about the calls of one round.
@@ -255,6 +260,7 @@ impl Event {
             Self::Recalled { .. } => "memory",
             Self::Routed(_) => "routed",
             Self::Carried(_) => "carried",
+            Self::Unseen { .. } => "unseen",
             Self::Plan(_) => PLAN_KIND,
             Self::Noted(_) => "note",
             Self::Ruled { .. } => "ruled",

@@ -158,8 +158,11 @@ impl Writer<'_> {
     pub fn answer(&mut self, call: u32, tool: &str, action: Option<&str>, outcome: Outcome) -> Result<()> {
         let content = outcome.for_model();
         let Outcome { status, summary, trust, mut evidence, events, pictures, .. } = outcome;
-        for Picture { media_type, bytes } in pictures {
-            let attachment = self.tx.add_attachment(&new_id(), self.lock.conversation(), "image", &bytes, false)?.id;
+        for Picture { media_type, bytes, stored } in pictures {
+            let attachment = match stored {
+                Some(id) => id,
+                None => self.tx.add_attachment(&new_id(), self.lock.conversation(), "image", &bytes, false)?.id,
+            };
             evidence.images.push(Seen { attachment, media_type });
         }
         self.log(events)?;

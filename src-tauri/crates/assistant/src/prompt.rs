@@ -8,7 +8,7 @@ use reins_store::{ActionState, Trust, Tx};
 
 use crate::extensions::Listing;
 use crate::journal::Journaled;
-use crate::log::{Branch, Event, Halt, Prefix, Seen, Step};
+use crate::log::{Branch, Carried, Event, Halt, Prefix, Seen, Step};
 use crate::settings::{Settings, fields};
 use crate::turn::Measured;
 use crate::view::{Layer, StepStatus};
@@ -110,6 +110,11 @@ fn build(
                 last_typed = text;
             }
             Event::Context { text, .. } => say_before(&mut messages, text, last_typed),
+            Event::Carried(Carried { source: Some(file), .. }) if at < trimmed => {
+                let text = untrusted::wrap(&format!("Attached, and removed to make room: {}", file.location));
+                report(ATTACHMENTS_ROW, TextKind::Prose, &text);
+                say_before(&mut messages, &text, last_typed);
+            }
             Event::Carried(carried) => {
                 report(
                     if carried.source.is_some() { ATTACHMENTS_ROW } else { SKILLS_ROW },
@@ -191,7 +196,11 @@ fn trimmed_before(branch: &Branch) -> usize {
 
 pub fn can_trim(branch: &Branch, end: usize) -> bool {
     let untrimmed = branch.0.get(trimmed_before(branch)..end).unwrap_or_default();
-    crate::log::steps(untrimmed).any(|step| step.content.len() > TRIMMABLE_BYTES)
+    untrimmed.iter().any(|logged| match &logged.event {
+        Event::Step(step) => step.content.len() > TRIMMABLE_BYTES,
+        Event::Carried(carried) => carried.source.is_some() && carried.text.len() > TRIMMABLE_BYTES,
+        _ => false,
+    })
 }
 
 /// The positions of the messages that no model may see.

@@ -26,7 +26,8 @@ fn entry(tx: &Tx, logged: &Logged) -> Result<Option<Entry>> {
         | Event::Recalled { .. }
         | Event::Routed(_)
         | Event::Carried(_)
-        | Event::Plan(_)
+        | Event::Unseen { .. }
+| Event::Plan(_)
         | Event::Noted(_)
         | Event::Ruled { .. }
         | Event::Forgotten => return Ok(None),

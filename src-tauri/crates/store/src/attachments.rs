@@ -32,9 +32,8 @@ impl Tx<'_> {
         bytes: &[u8],
         is_unsent: bool,
     ) -> Result<AttachmentInfo> {
-        let sql = "INSERT INTO attachments (id, conversation, name, unsent) VALUES (?, ?, ?, ?)";
-        self.change(sql, params![id, conversation, name, is_unsent])?;
-        self.change("INSERT INTO attachment_contents VALUES (?, ?)", params![id, bytes])?;
+        self.change("INSERT INTO attachment_contents VALUES (?, ?, ?)", params![id, name, bytes])?;
+        self.change("INSERT INTO attachments (id, conversation, unsent) VALUES (?, ?, ?)", params![id, conversation, is_unsent])?;
         Ok(AttachmentInfo { id: id.to_owned(), name: name.to_owned(), size: bytes.len() as u64 })
     }
 
@@ -55,7 +54,7 @@ impl Tx<'_> {
 
     /// Its name and bytes.
     pub fn attachment(&self, id: &str) -> Result<Option<(String, Vec<u8>)>> {
-        let sql = "SELECT name, bytes FROM attachments JOIN attachment_contents USING (id) WHERE id = ?";
+        let sql = "SELECT name, bytes FROM attachment_contents WHERE id = ?";
         Ok(self.rows(sql, [id], |row| Ok((row.get(0)?, row.get(1)?)))?.pop())
     }
 
@@ -68,10 +67,33 @@ impl Tx<'_> {
         })
     }
 
-    pub fn attach_to_message_at(&self, id: &str, time: Millis) -> Result<()> {
-        let sql = "UPDATE attachments SET message = (SELECT min(e.id) FROM events e
-                       WHERE e.conversation = attachments.conversation AND kind = 'user' AND time = ?2) WHERE id = ?1";
-        self.change(sql, params![id, time]).map(drop)
+    /// Puts a file in its place, unless it is there already or the message is erased or missing.
+    pub fn restore_attachment(&self, place: &AttachmentPlace, name: &str, bytes: &[u8]) -> Result<()> {
+        let sql = "SELECT id FROM events WHERE conversation = ? AND kind = 'user' AND time = ? AND body IS NOT NULL";
+        let found: Option<EventId> = self.rows(sql, params![place.conversation, place.message_time], |row| row.get(0))?.pop();
+        if place.message_time.is_some() && found.is_none() {
+            return Ok(());
+        }
+        self.change("INSERT OR IGNORE INTO attachment_contents VALUES (?, ?, ?)", params![place.id, name, bytes])?;
+        let sql = "INSERT INTO attachments (id, conversation, unsent, message) SELECT ?1, ?2, 0, ?3
+                   WHERE NOT EXISTS (SELECT 1 FROM attachments WHERE id = ?1 AND conversation = ?2 AND message IS ?3)";
+        self.change(sql, params![place.id, place.conversation, found]).map(drop)
+    }
+
+    /// Gives a fork the files of the messages that it copied, and the tools' images.
+    pub fn share_attachments(&self, from: &str, fork: &str) -> Result<()> {
+        let sql = "INSERT INTO attachments (id, conversation, unsent, message)
+                   SELECT DISTINCT a.id, ?2, 0, copy.id FROM attachments a LEFT JOIN events e ON e.id = a.message
+                   LEFT JOIN events copy ON copy.conversation = ?2 AND copy.kind = 'user' AND copy.time = e.time
+                   WHERE a.conversation = ?1 AND NOT a.unsent AND (a.message IS NULL OR copy.id IS NOT NULL)";
+        self.change(sql, [from, fork]).map(drop)
+    }
+
+    /// Has a message's files go along with the next one too.
+    pub fn attach_again(&self, message: EventId) -> Result<()> {
+        let sql = "INSERT INTO attachments (id, conversation, unsent) SELECT id, conversation, 1 FROM attachments a
+                   WHERE message = ? AND NOT EXISTS (SELECT 1 FROM attachments WHERE id = a.id AND conversation = a.conversation AND unsent)";
+        self.change(sql, [message]).map(drop)
     }
 
     pub fn drop_unsent_attachment(&self, id: &str) -> Result<()> {

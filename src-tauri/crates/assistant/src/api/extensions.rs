@@ -48,6 +48,7 @@ impl Assistant {
     pub async fn add_servers(&self, pasted: &str) -> Result<Vec<ServerView>> {
         let pasted = pasted.to_owned();
         let added = self.core.blocking(move |core| core.servers().add(&pasted)).await??;
+        added.iter().try_for_each(|server| self.revoke_tools_of(&server.name))?;
         Ok(join_all(added.iter().map(|server| self.started(server))).await)
     }
 
@@ -64,6 +65,10 @@ impl Assistant {
     /// Stops it, and forgets its secrets and its tools' grants.
     pub fn remove_server(&self, name: &str) -> Result<()> {
         self.core.servers().remove(name)?;
+        self.revoke_tools_of(name)
+    }
+
+    fn revoke_tools_of(&self, name: &str) -> Result<()> {
         self.core.store.write(|tx| {
             for stored in tx.grants(None)? {
                 if matches!(crate::log::decode(&stored.body)?, crate::gate::Grant::Tool { server, .. } if server == name) {

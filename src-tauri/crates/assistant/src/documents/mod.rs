@@ -34,6 +34,8 @@ pub enum Wanted {
 pub struct Picture {
     pub media_type: String,
     pub bytes: Vec<u8>,
+    /// The attachment that it is, so that no copy outlives that.
+    pub stored: Option<String>,
 }
 
 pub struct Shown {
@@ -125,7 +127,7 @@ impl Picture {
         } else if bytes.len() > MAX_IMAGE_BYTES {
             Err(format!("the image is over {}; save a smaller copy", size(MAX_IMAGE_BYTES as u64)))
         } else {
-            Ok(Self { media_type, bytes })
+            Ok(Self { media_type, bytes, stored: None })
         }
     }
 }

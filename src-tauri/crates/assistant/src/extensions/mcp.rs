@@ -16,7 +16,7 @@ use crate::action::Outcome;
 use crate::documents::Picture;
 use crate::hypothesis::Cause;
 use crate::paging::PAGE_BYTES;
-use crate::phrase::shortened;
+use crate::phrase::{new_id, shortened};
 use crate::settings::{Sources, read_json, write_json};
 use crate::view::{Preview, StepStatus};
 use crate::{Problem, ProblemCode, Result};
@@ -30,6 +30,17 @@ pub struct Servers {
     pool: OnceLock<Pool>,
 }
 
+#[derive(Serialize, Deserialize)]
+struct Saved {
+    #[serde(flatten)]
+    definition: Definition,
+    /// New with each paste. A definition holds no secrets, and those can decide where a call leads.
+    #[serde(default)]
+    revision: String,
+}
+
+struct Keys(Arc<Sources>);
+
 impl SecretStore for Keys {
     fn get(&self, name: &str) -> Result<Option<SecretString>, String> {
         self.0.named_secret(name).map_err(|problem| problem.message)
@@ -39,8 +50,6 @@ impl SecretStore for Keys {
         self.0.change(|| self.0.load()?.save_named_secret(name, secret)).map_err(|problem| problem.message)
     }
 }
-
-struct Keys(Arc<Sources>);
 
 impl Servers {
     pub fn new(data_dir: &Path, sources: Arc<Sources>) -> Self {
@@ -58,8 +67,17 @@ impl Servers {
         })
     }
 
-    pub fn definitions(&self) -> Result<Vec<Definition>> {
+    fn saved(&self) -> Result<Vec<Saved>> {
         read_json(&self.file)
+    }
+
+    pub fn definitions(&self) -> Result<Vec<Definition>> {
+        Ok(self.saved()?.into_iter().map(|server| server.definition).collect())
+    }
+
+    /// `None` if it is no longer set up like this.
+    pub fn revision(&self, server: &Definition) -> Result<Option<String>> {
+        Ok(self.saved()?.into_iter().find(|saved| saved.definition == *server).map(|saved| saved.revision))
     }
 
     pub fn named(&self, name: &str) -> Result<Definition> {
@@ -79,24 +97,24 @@ impl Servers {
         let unusable = |error| Problem::new(ProblemCode::BadInput, format!("No server was added: {error}."));
         let pasted = reins_mcp::parse(pasted).map_err(unusable)?;
         self.sources.change(|| {
-            let (settings, mut servers) = (self.sources.load()?, self.definitions()?);
+            let (settings, mut servers) = (self.sources.load()?, self.saved()?);
             for (name, secret) in pasted.iter().flat_map(|server| &server.secrets) {
                 settings.save_named_secret(name, Some(secret.expose_secret()))?;
             }
-            let is_replaced = |old: &mut Definition| pasted.iter().any(|new| new.definition.name == old.name);
-            let replaced: Vec<Definition> = servers.extract_if(.., is_replaced).collect();
-            servers.extend(pasted.iter().map(|server| server.definition.clone()));
+            let is_replaced = |old: &mut Saved| pasted.iter().any(|new| new.definition.name == old.definition.name);
+            let replaced: Vec<Saved> = servers.extract_if(.., is_replaced).collect();
+            servers.extend(pasted.iter().map(|server| Saved { definition: server.definition.clone(), revision: new_id() }));
             write_json(&self.file, &servers)?;
             let is_kept = |name: &String| pasted.iter().any(|server| server.secrets.contains_key(name));
-            replaced.iter().try_for_each(|old| self.discard(old, is_kept))
+            replaced.iter().try_for_each(|old| self.discard(&old.definition, is_kept))
         })?;
         Ok(pasted.into_iter().map(|server| server.definition).collect())
     }
 
     pub fn remove(&self, name: &str) -> Result<()> {
         self.sources.change(|| {
-            let (server, mut servers) = (self.named(name)?, self.definitions()?);
-            servers.retain(|other| *other != server);
+            let (server, mut servers) = (self.named(name)?, self.saved()?);
+            servers.retain(|other| other.definition != server);
             write_json(&self.file, &servers)?;
             self.discard(&server, |_| false)
         })
@@ -116,6 +134,7 @@ impl Servers {
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct McpCall {
     pub server: Definition,
+    pub revision: String,
     pub tool: String,
     /// Of the tool's definition and its server's, as they were when it was proposed.
     pub hash: String,
@@ -151,7 +170,7 @@ impl McpCall {
 
     pub async fn run(&self, servers: &Servers, cancel: &CancellationToken) -> Outcome {
         let title = self.title();
-        if !servers.definitions().is_ok_and(|all| all.contains(&self.server)) {
+        if !servers.revision(&self.server).is_ok_and(|now| now.as_ref() == Some(&self.revision)) {
             return Outcome::new(
                 StepStatus::Stale,
                 format!("{title}: nothing was sent, because the server was changed or removed"),

@@ -41,19 +41,21 @@ pub fn listing(core: &Core, settings: &Settings) -> Result<Listing> {
     })
 }
 
-/// Every added tool, and a line for each server that could not list its own. Starts a server only if it never has.
-pub async fn specs(core: &Core, settings: &Settings) -> Result<(Vec<ToolSpec>, Vec<String>)> {
-    let (mut specs, mut troubles): (Vec<ToolSpec>, _) =
+/// Every added tool, and the servers whose tools are not known. Such a one is started only if the query names it.
+pub async fn specs(core: &Core, settings: &Settings, query: &str) -> Result<(Vec<ToolSpec>, Vec<String>)> {
+    let (mut specs, mut unlisted): (Vec<ToolSpec>, _) =
         (discover(core, settings).usable.iter().flat_map(skills::specs).collect(), Vec::new());
     for server in core.servers().definitions()? {
-        match core.servers().tools(&server).await {
-            Ok(tools) => specs.extend(tools.into_iter().map(|tool| ToolSpec {
-                name: tool_name(&server.name, &tool.name),
-                description: tool.description,
-                parameters: tool.schema,
-            })),
-            Err(error) => troubles.push(format!("{}: {error}", server.name)),
-        }
+        let tools = match query.contains(&server.name) {
+            true => core.servers().tools(&server).await.ok(),
+            false => core.servers().pool().known_tools(&server),
+        };
+        let Some(tools) = tools else {
+            unlisted.push(server.name);
+            continue;
+        };
+        let spec = |tool: reins_mcp::Tool| ToolSpec { name: tool_name(&server.name, &tool.name), description: tool.description, parameters: tool.schema };
+        specs.extend(tools.into_iter().map(spec));
     }
-    Ok((specs, troubles))
+    Ok((specs, unlisted))
 }

@@ -57,7 +57,7 @@ impl Look {
             Sight::Listing(position) => self.list(disk, paths, *position),
             Sight::Matches(pattern) => self.search(disk, paths, pattern, cancel),
         };
-        outcome.unwrap_or_else(|reason| Outcome::failed(&self.title(paths), reason))
+        outcome.unwrap_or_else(|reason| Outcome::failed(&self.title(paths), reason).quoting_outside_text())
     }
 
     fn read(&self, reader: &Reader, paths: &Paths, wanted: &Wanted) -> Result<Outcome, Failure> {

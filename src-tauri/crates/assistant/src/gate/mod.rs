@@ -59,6 +59,8 @@ pub struct Standing {
     /// A research context holds only its question, so its links are not counted.
     pub is_research: bool,
     pub is_cautious: bool,
+    /// When the user's last message was sent.
+    pub began: reins_store::Millis,
     /// Whether the conversation may read memory.
     pub recalls: bool,
     pub plan_stage: Option<PlanStage>,

@@ -11,6 +11,7 @@ use crate::action::Outcome;
 use crate::documents::attachments::Enclosed;
 use crate::documents::{Reader, Wanted};
 use crate::hypothesis::Cause;
+use crate::paging::PAGE_BYTES;
 use crate::phrase::{counted, shortened, size};
 use crate::settings::{Settings, fields};
 use crate::view::{Source, SourceKind};
@@ -77,9 +78,14 @@ pub fn listing(found: &Found, zone: &jiff::tz::TimeZone) -> Outcome {
             it.preview
         )
     };
-    let lines: String = found.messages.iter().map(line).collect();
+    let mut size = 0;
+    let fits = |line: &String| {
+        size += line.len();
+        size <= PAGE_BYTES
+    };
+    let lines: Vec<String> = found.messages.iter().map(line).take_while(fits).collect();
     let summary = format!("Searched the mail ({})", counted(found.total, "message"));
-    Outcome::outside_text(summary, format!("The newest {} of {}:{lines}", found.messages.len(), found.total))
+    Outcome::outside_text(summary, format!("The newest {} of {}:{}", lines.len(), found.total, lines.concat()))
 }
 
 /// Waits for the worker, if the body is HTML.

@@ -24,7 +24,7 @@ pub struct Plan {
 
 /// The setting that says where a secret is sent.
 fn host_of(secret: &Field) -> Option<&'static Field> {
-    [(API_KEY, BASE_URL), (PROXY_TOKEN, PROXY_URL), (SMTP_PASS, SMTP_HOST)]
+    [(API_KEY, BASE_URL), (PROXY_TOKEN, PROXY_URL), (SMTP_PASS, SMTP_HOST), (IMAP_PASS, IMAP_HOST)]
         .iter()
         .find(|it| it.0 == secret)
         .map(|it| it.1)

@@ -15,17 +15,18 @@ use crate::settings::fields;
 struct Load {
     name: String,
     file: Option<String>,
+    page: Option<usize>,
 }
 
 pub const USE_SKILL: Tool = Tool {
     name: "use_skill",
     description: "Load a skill's instructions, or one of its files.",
-    parameters: || object(&["name"], json!({ "name": { "type": "string" }, "file": { "type": "string" } })),
+    parameters: || object(&["name"], json!({ "name": { "type": "string" }, "file": { "type": "string" }, "page": { "type": "integer" } })),
     is_rare: true,
     switch: Some(fields::ENABLE_SKILLS),
     prepare: |_, arguments| {
-        let Load { name, file } = from_value(arguments)?;
-        Ok(Action::Consult(Consult::Skill { name, file }))
+        let Load { name, file, page } = from_value(arguments)?;
+        Ok(Action::Consult(Consult::Skill { name, file, page: page.unwrap_or(1) }))
     },
 };
 
@@ -53,7 +54,7 @@ pub fn prepare(bench: &Bench, name: &str, arguments: &Value) -> Option<Result<Ac
 }
 
 fn mcp_call(bench: &Bench, server: &reins_mcp::Definition, wanted: &str, arguments: &Value) -> Result<Action, Refusal> {
-    let tools = bench.wait(bench.core.servers().tools(server))?.map_err(|error| error.to_string())?;
+    let tools = bench.wait(bench.core.servers().tools(server))?.map_err(|error| Refusal::Quoting(error.to_string()))?;
     let tool = tools.into_iter().find(|tool| tool.name == wanted);
     let tool = tool.ok_or_else(|| Refusal::Malformed("the server has no such tool; use find_tools".to_owned()))?;
     let Value::Object(arguments) =
@@ -63,12 +64,15 @@ fn mcp_call(bench: &Bench, server: &reins_mcp::Definition, wanted: &str, argumen
     };
     let mut call = McpCall {
         server: server.clone(),
+        revision: bench.core.servers().revision(server)?.unwrap_or_default(),
         tool: tool.name,
         hash: tool.hash,
         description: tool.description,
         arguments,
         may_be_repeat: false,
     };
-    call.may_be_repeat = bench.earlier_effect(&Action::Mcp(call.clone().into()))? == Some(ActionState::Unknown);
+    // Calls that only read are repeated all the time, so one that is known to have ended counts only within its turn.
+    let earlier = bench.earlier_effect(&Action::Mcp(call.clone().into()))?;
+    call.may_be_repeat = earlier.is_some_and(|it| it.state != ActionState::Done || it.time >= bench.standing.began);
     Ok(Action::Mcp(call.into()))
 }

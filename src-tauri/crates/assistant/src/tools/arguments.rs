@@ -12,9 +12,10 @@ pub fn inner_call(given: &Map<String, Value>) -> Option<(&str, Map<String, Value
     Some((given.get("name")?.as_str()?, arguments))
 }
 
-/// Decodes values that were sent as JSON inside a string, wraps a lone value where a list belongs, and drops nulls.
+/// Decodes values that were sent as JSON inside a string, wraps a lone value where a list belongs, and drops nulls
+/// that the schema does not allow.
 pub fn repaired(mut given: Map<String, Value>, schema: &Value) -> Value {
-    given.retain(|_, value| !value.is_null());
+    given.retain(|name, value| !value.is_null() || schema["properties"][name].to_string().contains("\"null\""));
     for (name, value) in &mut given {
         let Some(wanted) = schema["properties"][name]["type"].as_str().filter(|wanted| *wanted != "string") else {
             continue;

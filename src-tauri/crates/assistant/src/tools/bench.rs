@@ -24,9 +24,9 @@ pub struct Bench<'a> {
     /// The hash of each file as the model last saw it.
     pub seen: HashMap<PathBuf, String>,
     pub draft: Draft,
-    /// What earlier calls of the round proposed: fetches, the fingerprints of mails, and research.
+    /// What earlier calls of the round proposed: fetches, the fingerprints of outward effects, and research.
     pub fetches: Vec<Fetch>,
-    pub mails: HashSet<String>,
+    pub outward: HashSet<String>,
     pub has_research: bool,
     pub cancel: &'a CancellationToken,
     /// Opened when first needed, and kept for the round.
@@ -37,6 +37,8 @@ pub struct Bench<'a> {
 pub enum Refusal {
     /// The reason, for the model.
     Because(String),
+    /// A reason that quotes a server.
+    Quoting(String),
     /// The call itself makes no sense.
     Malformed(String),
     /// The user named this folder, and has to open it first.
@@ -81,7 +83,7 @@ impl<'a> Bench<'a> {
         seen: HashMap<PathBuf, String>,
         cancel: &'a CancellationToken,
     ) -> Self {
-        let (draft, fetches, mails, has_research) = Default::default();
+        let (draft, fetches, outward, has_research) = Default::default();
         Self {
             core,
             disk: core.disk(),
@@ -112,19 +114,20 @@ impl<'a> Bench<'a> {
         if !self.has_inbox() {
             return Err("the inbox is switched off (enableInbox)".to_owned().into());
         }
+        let quoting = |error: MailError| Refusal::Quoting(error.to_string());
         let mut inbox = match self.inbox.take() {
             Some(open) => open,
-            None => self.wait(inbox::open(self.settings, self.cancel))??,
+            None => self.wait(inbox::open(self.settings, self.cancel))?.map_err(quoting)?,
         };
-        let value = self.wait(work(&mut inbox))??;
+        let value = self.wait(work(&mut inbox))?.map_err(quoting)?;
         self.inbox = Some(inbox);
         Ok(value)
     }
 
-    /// How the last action with the same effect stands.
-    pub fn earlier_effect(&self, action: &Action) -> Result<Option<reins_store::ActionState>, Problem> {
+    /// The last action that had the same effect, or may have.
+    pub fn earlier_effect(&self, action: &Action) -> Result<Option<reins_store::JournalEntry>, Problem> {
         let earlier = action.fingerprint().map(|it| self.core.store.read(|tx| tx.earlier_effect(&it))).transpose()?;
-        Ok(earlier.flatten().map(|entry| entry.state))
+        Ok(earlier.flatten())
     }
 
     /// Runs one preparation. If it is refused, later ones do not build on it.

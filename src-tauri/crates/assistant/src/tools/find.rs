@@ -40,7 +40,7 @@ pub fn pair(rare: &[&str], servers: &[String]) -> [ToolSpec; 2] {
 }
 
 /// The best few tools in full or, if none matches, the names of all.
-pub fn find(settings: &Settings, query: &str, added: Vec<ToolSpec>, troubles: &[String]) -> Outcome {
+pub fn find(settings: &Settings, query: &str, added: Vec<ToolSpec>, unlisted: &[String]) -> Outcome {
     let all: Vec<ToolSpec> = enabled(settings).filter(|tool| tool.is_rare).map(Tool::spec).chain(added).collect();
     let mut found = best(&all, query);
     let mut room = PAGE_BYTES;
@@ -57,9 +57,9 @@ pub fn find(settings: &Settings, query: &str, added: Vec<ToolSpec>, troubles: &[
         ),
         false => (format!("Loaded {}", names(&found)), json!(found).to_string()),
     };
-    content.extend(troubles.iter().map(|trouble| format!("\nNot searched: {trouble}")));
+    content.extend(unlisted.iter().map(|server| format!("\nThe server {server} has not listed its tools. The user can test it in the settings.")));
     let shown = if found.is_empty() { &all } else { &found };
-    let is_ours = troubles.is_empty() && shown.iter().all(|spec| super::own_name(&spec.name).is_some());
+    let is_ours = shown.iter().all(|spec| super::own_name(&spec.name).is_some());
     Outcome {
         content,
         trust: if is_ours { Trust::Trusted } else { Trust::Untrusted },

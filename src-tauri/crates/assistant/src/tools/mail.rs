@@ -49,7 +49,7 @@ pub const SEND_EMAIL: Tool = Tool {
     switch: Some(fields::ENABLE_EMAIL),
     prepare: |bench, arguments| {
         let outgoing = outgoing(bench, arguments, Some(Server::configured(bench.settings)?))?;
-        if !bench.mails.insert(outgoing.fingerprint()) {
+        if !bench.outward.insert(outgoing.fingerprint()) {
             return Err("this round already has a mail with these recipients and this subject".to_owned().into());
         }
         Ok(Action::Mail(outgoing.into()))

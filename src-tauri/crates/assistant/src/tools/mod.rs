@@ -246,6 +246,10 @@ pub fn prepare(bench: &mut Bench, call: &ToolCall) -> (String, Prepared) {
         }),
     };
     match prepared {
+        Ok(ref action @ (Action::Mcp(_) | Action::Operation(_))) if action.fingerprint().is_some_and(|it| !bench.outward.insert(it)) => {
+            refused(name, "this round already has the very same call")
+        }
+        Err(Refusal::Quoting(reason)) => (name.to_owned(), Prepared::Answered(Outcome::failed(name, reason).quoting_outside_text())),
         Ok(action) => (name.to_owned(), Prepared::Action(action)),
         Err(Refusal::NeedsFolder(folder)) => {
             (name.to_owned(), Prepared::Action(Action::OpenFolder { folder, then: None }))

@@ -110,7 +110,8 @@ impl Content {
                 Event::User { .. }
                 | Event::Routed(_)
                 | Event::Carried(_)
-                | Event::Plan(_)
+                | Event::Unseen { .. }
+| Event::Plan(_)
                 | Event::Noted(_)
                 | Event::Ruled { .. }
                 | Event::Trimmed { .. }

@@ -3,7 +3,7 @@
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use jiff::Timestamp;
-use reins_store::Trust;
+use reins_store::{AttachmentPlace, Trust};
 use serde::{Deserialize, Serialize};
 
 use super::chat::timestamp;
@@ -50,11 +50,9 @@ pub fn import_attachment(importer: &mut Importer, json: &[u8]) -> Result<bool> {
         let Some(home) = tx.conversation(&item.conversation)?.filter(|found| found.id == item.conversation) else {
             return Ok(true);
         };
-        if tx.attachment(&item.id)?.is_none() {
-            // Not put back in the composer, where it would go along with the user's next message unnoticed.
-            tx.add_attachment(&item.id, &home.id, &shortened(&visible_line(&item.name), 200), &bytes, false)?;
-            item.message.map(|time| tx.attach_to_message_at(&item.id, time.as_millisecond())).transpose()?;
-        }
+        // Never put back in the composer, where it would go along with the user's next message unnoticed.
+        let place = AttachmentPlace { id: item.id, conversation: home.id, message_time: item.message.map(Timestamp::as_millisecond) };
+        tx.restore_attachment(&place, &shortened(&visible_line(&item.name), 200), &bytes)?;
         Ok(true)
     })
 }

@@ -8,24 +8,19 @@ use reins_store::{EventId, Millis, Trust};
 use super::{Route, Turn};
 use crate::documents::Wanted;
 use crate::documents::attachments::{self, Enclosed};
-use crate::log::{Carried, Event, Seen};
-use crate::paging::PAGE_BYTES;
+use crate::log::{Carried, Event, Halt, Seen, replies};
 use crate::settings::Settings;
 use crate::view::{Source, SourceKind};
 use crate::{Problem, ProblemCode, Result, extensions, untrusted, visible_line};
 
 const UNSEEN: &str = "[An image stood here, which you cannot see. Say so if it matters.]";
 
-fn cannot_see(route: &Route) -> String {
-    format!(
-        "{} cannot see images, so it was told only that there is one. Pick a model that can, and retry.",
-        route.target.model
-    )
-}
+/// For all of a message's attachments together. In any script, that fits the built-in model's smallest window.
+const FIRST_PARTS_CHARS: usize = 10_000;
 
 impl Turn<'_> {
     /// Logs them for each message that no model has answered yet.
-    pub(super) async fn carry(&mut self, settings: &Settings) -> Result<()> {
+    pub(super) async fn carry(&mut self, settings: &Settings) -> Result<(), Halt> {
         let unanswered =
             self.branch.0.iter().rev().take_while(|it| !matches!(it.event, Event::Reply(_) | Event::Withheld { .. }));
         let (mut messages, mut carried): (Vec<(EventId, Millis, String)>, Vec<Millis>) = Default::default();
@@ -55,10 +50,10 @@ impl Turn<'_> {
         Ok(())
     }
 
-    /// Together they get the room of one page. The model asks for the rest.
-    async fn read_attachments(&self, id: EventId, message: Millis) -> Result<Vec<(Event, Trust)>> {
+    /// The model asks for the rest. Nothing is logged if the turn is stopped meanwhile, so a retry reads them afresh.
+    async fn read_attachments(&self, id: EventId, message: Millis) -> Result<Vec<(Event, Trust)>, Halt> {
         let (files, mut events) = (self.core.store.read(|tx| tx.attachments_of(id))?, Vec::new());
-        let max_chars = PAGE_BYTES / files.len().max(1);
+        let max_chars = FIRST_PARTS_CHARS / files.len().max(1);
         for file in files {
             let Ok((name, bytes)) = self.core.store.read(|tx| attachments::load(tx, &file.id))? else { continue };
             let reading = self.with_reader(move |mut reader| {
@@ -70,6 +65,7 @@ impl Turn<'_> {
                 Ok(shown) => {
                     (shown.text, shown.picture.map(|it| Seen { attachment: file.id, media_type: it.media_type }))
                 }
+                Err(_) if self.ticket.token.is_cancelled() => return Err(Halt::Cancelled),
                 Err(reason) => {
                     let text = visible_line(&format!("{} cannot be read: {reason}.", file.name)).into_owned();
                     events.push((Event::Notice { text: text.clone() }, Trust::Trusted));
@@ -83,19 +79,16 @@ impl Turn<'_> {
         Ok(events)
     }
 
-    /// Puts each image's bytes in the request or, for a model that cannot see, a sentence in its place.
+    /// Puts each image's bytes in the request or, where the model does not take it, a sentence in its place.
     pub(super) fn load_images(&mut self, route: &Route, request: &mut Request) -> Result<()> {
-        if !has_images(request) {
-            return Ok(());
+        if matches!(route.target.endpoint.backend, Backend::Builtin | Backend::ClaudeCli) {
+            self.withhold_new_images(route, "cannot see images")?;
         }
-        let notice = cannot_see(route);
-        if matches!(route.target.endpoint.backend, Backend::Builtin | Backend::ClaudeCli) && !self.has_notice(&notice) {
-            self.notice(&notice)?;
-        }
-        let can_see = !self.has_notice(&notice);
+        let withheld = self.withheld_images(route);
         for message in &mut request.messages {
             let Message::Image(image) = message else { continue };
-            match can_see.then(|| self.core.store.read(|tx| attachments::load(tx, &image.id))).transpose()? {
+            let is_shown = !withheld.contains(&&image.id);
+            match is_shown.then(|| self.core.store.read(|tx| attachments::load(tx, &image.id))).transpose()? {
                 Some(Ok((_, bytes))) => image.base64 = base64::engine::general_purpose::STANDARD.encode(bytes),
                 _ => *message = Message::User(UNSEEN.to_owned()),
             }
@@ -103,21 +96,36 @@ impl Turn<'_> {
         Ok(())
     }
 
-    /// No server says beforehand whether its model can see. Returns whether this refusal is the way that it says so.
-    pub(super) fn learn_of_blindness(&mut self, route: &Route, problem: &Problem) -> Result<bool> {
-        let (said, notice) = (problem.message.to_lowercase(), cannot_see(route));
+    /// No server says beforehand which images its model takes. Returns whether this refusal is about new ones.
+    pub(super) fn withhold_refused_images(&mut self, route: &Route, problem: &Problem) -> Result<bool> {
+        let said = problem.message.to_lowercase();
         let is_about_images = matches!(problem.code, ProblemCode::ModelRejected | ProblemCode::ModelUnavailable)
-            && ["image", "vision", "multimodal"].iter().any(|word| said.contains(word))
-            && !self.has_notice(&notice)
-            && has_images(&crate::prompt::request(&self.branch, "", false));
-        if is_about_images {
-            self.notice(&problem.message)?;
-            self.notice(&notice)?;
-        }
-        Ok(is_about_images)
+            && ["image", "vision", "multimodal"].iter().any(|word| said.contains(word));
+        Ok(is_about_images && self.withhold_new_images(route, &format!("did not take the image ({})", problem.message))?)
     }
-}
 
-fn has_images(request: &Request) -> bool {
-    request.messages.iter().any(|message| matches!(message, Message::Image(_)))
+    fn withheld_images(&self, route: &Route) -> Vec<&String> {
+        let of_model = |event| match event {
+            &Event::Unseen { ref model, ref images } if *model == route.target.model => images.as_slice(),
+            _ => &[],
+        };
+        self.branch.events().flat_map(of_model).collect()
+    }
+
+    /// Only those that this model has not answered yet, so that what it was sent before stays as it was.
+    fn withhold_new_images(&mut self, route: &Route, why: &str) -> Result<bool> {
+        let (model, withheld) = (route.target.model.clone(), self.withheld_images(route));
+        let unanswered = self.branch.0.iter().rev().take_while(|it| !replies(std::slice::from_ref(it)).any(|made| made.model == model));
+        let seen = unanswered.flat_map(|logged| match &logged.event {
+            Event::Carried(carried) => carried.image.as_slice(),
+            Event::Step(step) => &step.evidence.images,
+            _ => &[],
+        });
+        let images: Vec<String> = seen.map(|it| it.attachment.clone()).filter(|id| !withheld.contains(&id)).collect();
+        if images.is_empty() {
+            return Ok(false);
+        }
+        let text = visible_line(&format!("{model} {why}, so it was told only that there is one. Pick a model that can see it, and retry.")).into_owned();
+        self.write(|writer, _| writer.log(vec![Event::Unseen { model, images }, Event::Notice { text }])).map(|()| true)
+    }
 }

@@ -13,6 +13,7 @@ use crate::action::Outcome;
 use crate::consult::Consult;
 use crate::documents::attachments::{self, Enclosed};
 use crate::documents::{Reader, Wanted, agenda};
+use crate::paging::{Position, page};
 use crate::settings::{Settings, fields};
 use crate::view::{Source, SourceKind, StepStatus};
 use crate::{Result, extensions, inbox, tools};
@@ -36,7 +37,10 @@ impl Turn<'_> {
             Consult::Enclosed { file: Enclosed::Attached { id, .. }, wanted } => {
                 match self.core.store.read(|tx| attachments::load(tx, &id))? {
                     Ok(loaded) => {
-                        self.show(Enclosed::Attached { id, name: loaded.0.clone() }.path(), loaded, wanted).await?
+                        let path = Enclosed::Attached { id: id.clone(), name: loaded.0.clone() }.path();
+                        let mut outcome = self.show(path, loaded, wanted).await?;
+                        outcome.pictures.iter_mut().for_each(|picture| picture.stored = Some(id.clone()));
+                        outcome
                     }
                     Err(reason) => Outcome::failed(&title, reason),
                 }
@@ -73,10 +77,10 @@ impl Turn<'_> {
                 }
             }
             Consult::Subscriptions { first, last } => self.subscriptions(settings, first..=last, title).await?,
-            Consult::Skill { name, file } => self.load_skill(settings, &name, file.as_deref(), &title),
+            Consult::Skill { name, file, page } => self.load_skill(settings, &name, file.as_deref().zip(Some(page)), &title),
             Consult::Tools { query } => {
-                let (added, troubles) = extensions::specs(self.core, settings).await?;
-                tools::find(settings, &query, added, &troubles)
+                let (added, unlisted) = extensions::specs(self.core, settings, &query).await?;
+                tools::find(settings, &query, added, &unlisted)
             }
         })
     }
@@ -129,13 +133,14 @@ impl Turn<'_> {
         Ok(outcome)
     }
 
-    fn load_skill(&self, settings: &Settings, name: &str, file: Option<&str>, title: &str) -> Outcome {
+    fn load_skill(&self, settings: &Settings, name: &str, file: Option<(&str, usize)>, title: &str) -> Outcome {
         let skills = extensions::discover(self.core, settings);
         let Some(skill) = skills.get(name) else {
             return Outcome::failed(title, "there is no such skill, or it is broken");
         };
         let (content, trust) = extensions::instructions(skill);
-        match file.map(|path| (path, skill.read_file(path))) {
+        let read = |path, number| page(&skill.read_file(path).map_err(|error| error.to_string())?, Position::Page(number));
+        match file.map(|(path, number)| (path, read(path, number))) {
             None => {
                 let outcome = Outcome::new(StepStatus::Done, format!("Loaded the skill {name}"));
                 Outcome { content, trust, is_for_following: true, ..outcome }

@@ -125,6 +125,9 @@ impl Turn<'_> {
             }
         });
         let mut outcomes = join_all(running).await;
+        for outcome in outcomes.iter_mut().filter(|outcome| !outcome.pictures.is_empty()) {
+            *outcome = Outcome { evidence: outcome.evidence.clone(), ..Outcome::failed("Reading", "it is an image, and none can be seen here") };
+        }
         // Even a refusal can quote the disk.
         outcomes.iter().for_each(|outcome| locked(standing).learn(&outcome.evidence, Trust::Untrusted));
         let too_many = format!("only {MAX_CALLS_A_ROUND} calls can be made at once here");

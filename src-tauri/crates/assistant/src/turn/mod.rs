@@ -248,7 +248,7 @@ impl<'a> Turn<'a> {
                 Err(Halt::Failed(problem)) if problem.code == ProblemCode::ContextOverflow => {
                     self.recover_from_overflow(settings, route, problem).await?;
                 }
-                Err(Halt::Failed(problem)) if self.learn_of_blindness(route, &problem)? => {}
+                Err(Halt::Failed(problem)) if self.withhold_refused_images(route, &problem)? => {}
                 other => return other,
             }
         }

@@ -35,6 +35,7 @@ impl Turn<'_> {
             research_calls: this_turn().map(|evidence| evidence.spend.calls).sum(),
             is_cautious: self.control(settings)? != Control::Normal,
             recalls: crate::memory::is_on(settings, &self.conversation),
+            began: self.branch.last_turn().first().map_or(0, |message| message.time),
             plan_stage: self.plan_stage(),
             declined: self.declined()?,
             ..Standing::default()

@@ -72,7 +72,7 @@ impl Turn<'_> {
         Ok(Some(route))
     }
 
-    pub(super) fn has_notice(&self, notice: &str) -> bool {
+    fn has_notice(&self, notice: &str) -> bool {
         self.branch.events().any(|event| matches!(event, Event::Notice { text } if text == notice))
     }
 

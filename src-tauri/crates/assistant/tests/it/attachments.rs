@@ -73,9 +73,27 @@ async fn a_model_that_cannot_see_is_told_and_so_is_the_user() {
         rig.say("What is it?", [Step::status(400, "image input is not supported")]).await.status,
         TurnStatus::Ok
     );
-    assert_has(rig.notices().join("\n"), "scripted cannot see images");
+    assert_has(rig.notices().join("\n"), "scripted did not take the image");
     rig.say("And now?", []).await;
     assert!(rig.prompt().contains("which you cannot see") && !rig.last_request().raw.contains(PNG_IN_BASE64));
+    rig.assistant.attach(&rig.chat, "b.png", PNG).unwrap();
+    rig.say("And a smaller one?", []).await;
+    assert_eq!(rig.last_request().raw.matches(PNG_IN_BASE64).count(), 1);
+}
+
+#[tokio::test]
+async fn a_fork_keeps_its_files_and_undo_hands_them_back() {
+    let mut rig = Rig::new();
+    rig.assistant.attach(&rig.chat, "diary.txt", b"heron-4417").unwrap();
+    rig.say("What is this?", []).await;
+    let fork = rig.assistant.fork(&rig.chat).unwrap();
+    rig.assistant.delete_conversation(&std::mem::replace(&mut rig.chat, fork)).unwrap();
+    rig.assistant.retry(&rig.chat, &quiet).await.unwrap();
+    assert_eq!(rig.prompt().matches("heron-4417").count(), 1);
+    rig.assistant.undo_exchange(&rig.chat).unwrap();
+    assert_eq!(rig.assistant.attachments(&rig.chat).unwrap()[0].name, "diary.txt");
+    rig.assistant.delete_conversation(&rig.chat).unwrap();
+    assert!(!rig.has_on_disk("heron-4417"));
 }
 
 #[tokio::test]
@@ -98,5 +116,6 @@ async fn it_follows_its_message_through_an_edit_an_export_and_erasure() {
     for message in [first_message(&rig).id, original] {
         rig.assistant.erase_message(&rig.chat, message).unwrap();
     }
+    rig.assistant.import(&other.path("export.json"), &|_| ()).await.unwrap();
     assert!(!rig.has_on_disk("heron-4417"));
 }

@@ -76,6 +76,21 @@ async fn a_call_that_may_have_run_is_not_repeated_unasked() {
 }
 
 #[tokio::test]
+async fn a_grant_covers_no_repeat_within_a_turn_and_no_server_that_was_pasted_anew() {
+    let mut rig = Rig::new();
+    let server = rig.mcp_server(1).await;
+    rig.grant(note("one"), 1).await;
+    rig.round([note("post"), note("post")]).await;
+    rig.script(rounds([note("post")]));
+    let asked = rig.assistant.retry(&rig.chat, &quiet).await.unwrap();
+    assert_eq!((asked.pending.len(), server.calls().len()), (1, 2));
+
+    rig.assistant.add_servers(&server.json("notes")).await.unwrap();
+    rig.approve(&asked).await;
+    assert_eq!((rig.last_step().status, rig.assistant.grants().unwrap()), (StepStatus::Stale, vec![]));
+}
+
+#[tokio::test]
 async fn signing_in_keeps_the_tokens_for_the_next_start() {
     let (mut rig, remote) = (Rig::new(), Remote::with_sign_in());
     rig.set("secretStorage", "file");

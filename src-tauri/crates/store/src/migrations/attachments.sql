@@ -1,21 +1,27 @@
 
+CREATE TABLE attachment_contents (
+    id    TEXT PRIMARY KEY,
+    name  TEXT NOT NULL,
+    bytes BLOB NOT NULL
+) STRICT;
+
+-- Each place where a file is attached. A fork or an edited message has a row of its own for the same file.
 CREATE TABLE attachments (
-    id           TEXT PRIMARY KEY,
+    id           TEXT NOT NULL REFERENCES attachment_contents,
     conversation TEXT NOT NULL REFERENCES conversations ON DELETE CASCADE,
-    name         TEXT NOT NULL,
     unsent       INTEGER NOT NULL,
     queued       INTEGER REFERENCES queue ON DELETE SET NULL,
     -- The user's message that it came with. NULL for a tool's image.
     message      INTEGER
 ) STRICT;
+CREATE INDEX attachments_by_id ON attachments (id);
 CREATE INDEX attachments_by_conversation ON attachments (conversation);
 CREATE INDEX attachments_by_queued ON attachments (queued) WHERE queued IS NOT NULL;
 CREATE INDEX attachments_by_message ON attachments (message) WHERE message IS NOT NULL;
 
-CREATE TABLE attachment_contents (
-    id    TEXT PRIMARY KEY REFERENCES attachments ON DELETE CASCADE,
-    bytes BLOB NOT NULL
-) STRICT;
+CREATE TRIGGER the_last_attachment_takes_its_file AFTER DELETE ON attachments
+WHEN NOT EXISTS (SELECT 1 FROM attachments WHERE id = OLD.id)
+BEGIN DELETE FROM attachment_contents WHERE id = OLD.id; END;
 
 CREATE TRIGGER an_erased_message_takes_its_attachments AFTER UPDATE OF body ON events WHEN NEW.kind = 'user'
 BEGIN

@@ -152,6 +152,7 @@ impl Assistant {
                 routing::learn_quality(writer.tx, writer.lock.conversation(), reply.id, Signal::Undone, Some(false))?;
             }
             versions::rewind_before(writer, &exchange)?;
+            writer.tx.attach_again(opening.id)?;
             let mut effects = Vec::new();
             for id in steps(&exchange.0).filter_map(|step| step.action.as_deref()) {
                 let entry = Journaled::find(writer.tx, id)?.filter(Journaled::took_effect);
@@ -186,6 +187,7 @@ impl Assistant {
                     writer.append(Event::Withheld { messages }, Trust::Trusted)?;
                 }
             }
+            writer.tx.share_attachments(original.id(), &copy.id)?;
             Ok(writer.tx.set_title(&copy.id, &format!("Fork of {}", source.title))?)
         })?;
         Ok(copy.id)

@@ -30,22 +30,13 @@ impl Assistant {
             }
             let left = core::conversation(writer.tx, writer.lock.conversation())?.head;
             rewind_before(writer, &from_message)?;
-            let mut copies = Vec::new();
-            for file in writer.tx.attachments_of(message.0)? {
-                let Some((name, bytes)) = writer.tx.attachment(&file.id)? else { continue };
-                copies.push(
-                    writer
-                        .tx
-                        .add_attachment(&crate::phrase::new_id(), writer.lock.conversation(), &name, &bytes, true)?
-                        .id,
-                );
-            }
-            Ok((left, copies))
+            writer.tx.attach_again(message.0)?;
+            Ok((left, writer.tx.attachments_of(message.0)?))
         })?;
         let sent = self.send(conversation, text, observer).await;
         if sent.is_err() {
             Owner::take(&self.core, conversation)?.write(|writer| writer.rewind_to(left))?;
-            copies.iter().try_for_each(|id| self.detach(id))?;
+            copies.iter().try_for_each(|file| self.detach(&file.id))?;
         }
         sent
     }
