@@ -18,10 +18,11 @@ fn a_file_is_attached_to_one_shot_and_chat_messages() {
     assert_eq!(rig.last_request().raw.matches("Tea 4.50").count(), 1);
 
     let chat = rig
-        .pipe(&format!("/attach {bill}\nAnd this?\n/edit And that?\n/rename Tea\n/shelve pinned\n/show\n"), &[])
+        .pipe(&format!("/attach {bill}\nAnd this?\n/edit And  -5 that?\n/rename Tea\n/shelve pinned\n/show\n"), &[])
         .exited(0);
     assert_says(chat.out, &["+ bill.pdf", "Edited."]);
     assert!(rig.last_request().raw.contains("Tea 4.50") && !rig.last_request().raw.contains("And this?"));
+    assert!(rig.last_request().raw.contains("And  -5 that?"));
     assert_says(rig.run(&["conversations"]).out, &["pinned", "Tea"]);
 }
 

@@ -68,6 +68,8 @@ pub enum Action {
 pub struct Errand {
     pub tasks: Vec<String>,
     pub tools: Vec<String>,
+    /// Once sub-agents have made this many model calls in the turn, more of them need consent.
+    pub ask_above: u32,
 }
 
 impl Action {

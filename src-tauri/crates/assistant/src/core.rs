@@ -60,10 +60,17 @@ impl Options {
         Ok(dunce::canonicalize(&home).unwrap_or(home))
     }
 
+    /// For the lines typed at a prompt. Erasing a message or a conversation removes it.
+    pub fn history_file(&self) -> Result<PathBuf> {
+        Ok(self.data_dir()?.join(HISTORY_FILE))
+    }
+
     pub fn data_dir(&self) -> Result<PathBuf> {
         self.folder("ASSISTANT_DATA_DIR", usual_data_dir())
     }
 }
+
+pub const HISTORY_FILE: &str = "history";
 
 fn usual_data_dir() -> Option<PathBuf> {
     dirs::data_local_dir().map(|folder| folder.join("reins"))

@@ -55,9 +55,9 @@ pub enum Event {
     Carried(Carried),
     /// These images are not sent to this model.
     Unseen {
- model: String,
- images: Vec<String>,
- },
+        model: String,
+        images: Vec<String>,
+    },
     Plan(Box<Plan>),
     Noted(Note),
     /// What the gate decided about the calls of one round.
@@ -337,4 +337,19 @@ pub fn sources(events: &[Logged]) -> impl Iterator<Item = &Source> {
         Event::Step(step) => &step.evidence.sources,
         _ => &[],
     })
+}
+
+/// The ids of the actions that these events tell of, each once. One that handed its call over has no result of its own.
+pub fn actions(events: &[Logged]) -> Vec<&str> {
+    let mut ids = Vec::new();
+    for logged in events {
+        match &logged.event {
+            Event::Ruled { rulings } => ids.extend(rulings.iter().filter_map(|ruled| ruled.action.as_deref())),
+            Event::Step(step) => ids.extend(step.action.as_deref()),
+            _ => {}
+        }
+    }
+    let mut listed = std::collections::HashSet::new();
+    ids.retain(|id| listed.insert(*id));
+    ids
 }

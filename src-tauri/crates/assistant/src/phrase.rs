@@ -47,6 +47,18 @@ pub fn shortened(text: &str, limit: usize) -> String {
     }
 }
 
+pub const MAX_TITLE_CHARS: usize = 200;
+
+/// Any text as a conversation's title.
+pub fn title(text: &str) -> String {
+    shortened(crate::visible_line(&text.replace(char::is_whitespace, " ")).trim(), MAX_TITLE_CHARS)
+}
+
+/// The title that a first message gives.
+pub fn opening_title(message: &str) -> String {
+    title(&shortened(message.trim().lines().next().unwrap_or_default(), 60))
+}
+
 /// A short id that is easy to read aloud and type.
 pub fn new_id() -> String {
     const LETTERS: &[u8] = b"abcdefghjkmnpqrstuvwxyz23456789";

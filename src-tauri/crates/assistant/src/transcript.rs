@@ -27,7 +27,7 @@ fn entry(tx: &Tx, logged: &Logged) -> Result<Option<Entry>> {
         | Event::Routed(_)
         | Event::Carried(_)
         | Event::Unseen { .. }
-| Event::Plan(_)
+        | Event::Plan(_)
         | Event::Noted(_)
         | Event::Ruled { .. }
         | Event::Forgotten => return Ok(None),

@@ -39,7 +39,8 @@ pub fn explain(tx: &Tx, conversation: &str, turn: &Branch) -> Result<Why> {
         acts.entry(layer).or_default().push(shown(&act));
     }
     let layer = |(layer, mut acts): (Layer, Vec<String>)| {
-        acts.dedup();
+        let mut listed = std::collections::HashSet::new();
+        acts.retain(|act| listed.insert(act.clone()));
         LayerActs { layer, label: layer.label().to_owned(), acts }
     };
     let checks = notes(&turn.0).filter_map(|note| Some(CheckView { tier: note.tier?, text: shown(&note.text) }));

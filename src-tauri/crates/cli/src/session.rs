@@ -65,7 +65,7 @@ impl<'a> Session<'a> {
             starts_private: arguments.private,
             is_chat,
             may_download: arguments.download,
-            history_file: options.data_dir()?.join("history"),
+            history_file: options.history_file()?,
             unattended,
         };
         if arguments.latest {

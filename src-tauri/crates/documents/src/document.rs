@@ -2,14 +2,12 @@
 
 use std::borrow::Cow;
 
-use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
 use encoding_rs::Encoding;
 use serde::{Deserialize, Serialize};
 
 use crate::error::damaged;
 use crate::{DocumentError, MAX_DOCUMENT_BYTES};
 
-const SAMPLE_BYTES: usize = 64 << 10;
 const COMPOUND_FILE: &[u8] = b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1";
 
 #[derive(Clone, Copy, Debug)]
@@ -109,12 +107,7 @@ impl<'a> Document<'a> {
                 .find(|(name, _)| name.trim().eq_ignore_ascii_case("charset"))?;
             Encoding::for_label(label.trim_matches(['"', ' ']).as_bytes())
         });
-        let encoding = declared.unwrap_or_else(|| {
-            let rest = &self.bytes[Encoding::ascii_valid_up_to(self.bytes).saturating_sub(64)..];
-            let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
-            detector.feed(&rest[..rest.len().min(SAMPLE_BYTES)], rest.len() <= SAMPLE_BYTES);
-            detector.guess(None, Utf8Detection::Allow)
-        });
+        let encoding = declared.unwrap_or_else(|| reins_plumbing::guess_charset(self.bytes));
         let (text, ..) = encoding.decode(self.bytes);
         if text.contains('\r') { text.replace("\r\n", "\n").replace('\r', "\n").into() } else { text }
     }

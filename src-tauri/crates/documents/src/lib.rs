@@ -24,17 +24,17 @@ pub use write::{Sheet, write_docx, write_xlsx};
 
 pub const MAX_DOCUMENT_BYTES: usize = 100 << 20;
 /// What the parts of a DOCX, XLSX or PPTX file may add up to.
-pub const MAX_UNPACKED_BYTES: u64 = 1 << 30;
+const MAX_UNPACKED_BYTES: u64 = 1 << 30;
 /// Levels of XML read, and of lists and quotes written.
-pub const MAX_NESTING: usize = 200;
+const MAX_NESTING: usize = 200;
 pub const TIME_LIMIT: Duration = Duration::from_secs(30);
-pub const CALCULATION_TIME_LIMIT: Duration = Duration::from_secs(5);
-pub const MEMORY_LIMIT_BYTES: usize = 1 << 30;
+const CALCULATION_TIME_LIMIT: Duration = Duration::from_secs(5);
+const MEMORY_LIMIT_BYTES: usize = 1 << 30;
 /// A smaller `max_chars` is raised to this, so that a marker and a passage always fit.
-pub const MIN_PART_CHARS: usize = 1_000;
+const MIN_PART_CHARS: usize = 1_000;
 pub const MAX_ANSWER_ROWS: usize = 500;
 /// For an expression, and for its result.
-pub const MAX_CALCULATION_CHARS: usize = 2_000;
+const MAX_CALCULATION_CHARS: usize = 2_000;
 
 /// At most `chars` characters on one line, for quoting outside text.
 fn excerpt(text: &str, chars: usize) -> String {

@@ -35,7 +35,6 @@ pub(crate) fn excerpt(text: &str) -> String {
     text.trim().chars().take(300).map(|c| if c.is_control() { ' ' } else { c }).collect()
 }
 
-/// The innermost cause is the one that names the problem.
-pub(crate) fn root_cause(error: &dyn Error) -> String {
-    error.source().map_or_else(|| excerpt(&error.to_string()), root_cause)
+pub(crate) fn root_cause(error: &(dyn Error + 'static)) -> String {
+    excerpt(&reins_plumbing::root_cause(error).to_string())
 }

@@ -5,6 +5,7 @@ use std::time::Duration;
 use base64::prelude::{BASE64_STANDARD, Engine};
 use futures_util::{StreamExt, TryStreamExt, stream};
 use lettre::message::Mailbox;
+use reins_plumbing::is_loopback;
 use reqwest::header::{CONTENT_LENGTH, CONTENT_TYPE, RETRY_AFTER};
 use reqwest::{Body, Client, Method, RequestBuilder, StatusCode, redirect, retry};
 use secrecy::{ExposeSecret, SecretString};
@@ -18,7 +19,6 @@ use crate::MailError;
 use crate::error::{excerpt, root_cause};
 use crate::handover::Handover;
 use crate::mail::Checked;
-use crate::route::is_loopback;
 
 const ADDRESS: &str = "https://api.resend.com";
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(20);

@@ -1,6 +1,5 @@
 //! The one place that decides between accepted, not sent and unknown.
 
-use std::net::IpAddr;
 use std::time::Duration;
 
 use jiff::Timestamp;
@@ -94,10 +93,4 @@ pub async fn probe(route: &Route) -> Result<(), MailError> {
         }
     };
     timeout(PROBE_TIMEOUT, sign_in).await.unwrap_or(Err(MailError::Timeout))
-}
-
-/// Judged by the name alone, so that no DNS answer can switch encryption off.
-pub(crate) fn is_loopback(host: &str) -> bool {
-    host.eq_ignore_ascii_case("localhost")
-        || host.trim_matches(['[', ']']).parse::<IpAddr>().is_ok_and(|address| address.is_loopback())
 }

@@ -11,6 +11,7 @@ use lettre::transport::smtp::client::{AsyncSmtpConnection, TlsParameters};
 use lettre::transport::smtp::commands::{Data, Mail, Rcpt};
 use lettre::transport::smtp::extension::{ClientId, Extension, MailBodyParameter, MailParameter};
 use lettre::transport::smtp::response::{Response, Severity};
+use reins_plumbing::is_loopback;
 use secrecy::{ExposeSecret, SecretString};
 use tokio::time::timeout;
 
@@ -19,7 +20,6 @@ use crate::compose::compose;
 use crate::error::{excerpt, root_cause};
 use crate::handover::Handover;
 use crate::mail::Checked;
-use crate::route::is_loopback;
 
 const IMPLICIT_TLS_PORT: u16 = 465;
 const STEP_TIMEOUT: Duration = Duration::from_secs(60);

@@ -161,12 +161,7 @@ pub(crate) async fn read(response: Response, limit: u64, patience: Duration) -> 
 }
 
 fn unreachable(error: &reqwest::Error) -> Failure {
-    Failure::Unreachable(root_cause(error))
-}
-
-/// The outer layers only repeat the URL.
-pub(crate) fn root_cause(error: &(dyn Error + 'static)) -> String {
-    error.source().map_or_else(|| error.to_string(), root_cause)
+    Failure::Unreachable(reins_plumbing::root_cause(error).to_string())
 }
 
 /// On this machine or its private network.
@@ -175,12 +170,7 @@ pub(crate) fn is_nearby(url: &Url) -> bool {
 }
 
 fn is_loopback(url: &Url) -> bool {
-    match url.host() {
-        Some(Host::Domain(name)) => name == "localhost",
-        Some(Host::Ipv4(address)) => address.is_loopback(),
-        Some(Host::Ipv6(address)) => address.is_loopback(),
-        None => false,
-    }
+    url.host_str().is_some_and(reins_plumbing::is_loopback)
 }
 
 fn base_url(endpoint: &Endpoint) -> Result<Url, ModelError> {

@@ -33,7 +33,10 @@ impl Tx<'_> {
         is_unsent: bool,
     ) -> Result<AttachmentInfo> {
         self.change("INSERT INTO attachment_contents VALUES (?, ?, ?)", params![id, name, bytes])?;
-        self.change("INSERT INTO attachments (id, conversation, unsent) VALUES (?, ?, ?)", params![id, conversation, is_unsent])?;
+        self.change(
+            "INSERT INTO attachments (id, conversation, unsent) VALUES (?, ?, ?)",
+            params![id, conversation, is_unsent],
+        )?;
         Ok(AttachmentInfo { id: id.to_owned(), name: name.to_owned(), size: bytes.len() as u64 })
     }
 
@@ -70,7 +73,8 @@ impl Tx<'_> {
     /// Puts a file in its place, unless it is there already or the message is erased or missing.
     pub fn restore_attachment(&self, place: &AttachmentPlace, name: &str, bytes: &[u8]) -> Result<()> {
         let sql = "SELECT id FROM events WHERE conversation = ? AND kind = 'user' AND time = ? AND body IS NOT NULL";
-        let found: Option<EventId> = self.rows(sql, params![place.conversation, place.message_time], |row| row.get(0))?.pop();
+        let found: Option<EventId> =
+            self.rows(sql, params![place.conversation, place.message_time], |row| row.get(0))?.pop();
         if place.message_time.is_some() && found.is_none() {
             return Ok(());
         }

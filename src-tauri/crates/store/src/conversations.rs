@@ -99,6 +99,10 @@ impl Tx<'_> {
         self.change("INSERT INTO drafts SELECT ?1, ?2 WHERE ?2 != ''", params![conversation, text]).map(drop)
     }
 
+    pub fn make_private(&self, conversation: &str) -> Result<()> {
+        self.change("UPDATE conversations SET private = 1 WHERE id = ?", [conversation]).map(drop)
+    }
+
     pub fn set_title(&self, conversation: &str, title: &str) -> Result<()> {
         self.change("UPDATE conversations SET title = ?2 WHERE id = ?1", [conversation, title]).map(drop)
     }

@@ -1,6 +1,5 @@
 //! Why a page or a search failed, in words for the user and the model.
 
-use std::error::Error;
 use std::net::IpAddr;
 
 use crate::SearchBackend;
@@ -54,11 +53,6 @@ pub enum Wall {
     ScriptOnly,
     #[error("it holds no text")]
     Empty,
-}
-
-/// The innermost cause is the one that names the problem.
-pub(crate) fn root_cause<'a>(error: &'a (dyn Error + 'static)) -> &'a (dyn Error + 'static) {
-    error.source().map_or(error, root_cause)
 }
 
 /// Outside text as one line of at most `limit` characters.

@@ -5,6 +5,7 @@ use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 use flate2::read::MultiGzDecoder;
+use reins_plumbing::root_cause;
 use reqwest::dns::Resolve;
 use reqwest::header::{ACCEPT_ENCODING, AsHeaderName, CONTENT_ENCODING, HeaderMap};
 use reqwest::{Client, RequestBuilder, Response, StatusCode, redirect};
@@ -13,7 +14,7 @@ use url::Url;
 
 use crate::WebError;
 use crate::address::{PublicOnly, Reach, SystemDns};
-use crate::error::{one_line, root_cause};
+use crate::error::one_line;
 
 /// As sent, and again when unpacked.
 pub(crate) const MAX_BYTES: usize = 5_000_000;

@@ -10,18 +10,27 @@ use crate::branch::RESUMED;
 use crate::journal::Journaled;
 use crate::log::{Event, Halt, Note, encode};
 use crate::owner::Writer;
-use crate::phrase::{now, shortened};
+use crate::phrase::{now, opening_title};
 use crate::routing::{self, Signal};
 use crate::transcript::SET_ASIDE;
 use crate::turn::{Turn, unstarted};
 use crate::view::{Decision, Id, Layer, Observer, Queued, TurnEvent, TurnResult, TurnStatus};
-use crate::{Problem, ProblemCode, Result, core, gate, visible_line};
+use crate::{Problem, ProblemCode, Result, core, gate};
 
 const MAX_MESSAGE_BYTES: usize = 2 << 20;
-const TITLE_CHARS: usize = 60;
 
 fn bad_input(message: &str) -> Problem {
     Problem::new(ProblemCode::BadInput, message)
+}
+
+pub(super) fn check_message(text: &str) -> Result<()> {
+    if text.trim().is_empty() {
+        return Err(bad_input("The message is empty."));
+    }
+    if text.len() > MAX_MESSAGE_BYTES {
+        return Err(bad_input("The message is over 2 MiB. Save it as a file in the workspace and ask about that."));
+    }
+    Ok(())
 }
 
 impl Assistant {
@@ -30,18 +39,12 @@ impl Assistant {
     /// While another turn runs, the message waits for it, and for any approvals that it then asks for. Approvals
     /// that were already waiting when the message was sent are declined.
     pub async fn send(&self, conversation: &str, text: &str, observer: Observer<'_>) -> Result<TurnResult> {
-        if text.trim().is_empty() {
-            return Err(bad_input("The message is empty."));
-        }
-        if text.len() > MAX_MESSAGE_BYTES {
-            return Err(bad_input("The message is over 2 MiB. Save it as a file in the workspace and ask about that."));
-        }
+        check_message(text)?;
         let time = now();
         let (id, queued, overrules) = self.core.store.write(|tx| {
             let conversation = core::conversation(tx, conversation)?;
             if conversation.title.is_empty() {
-                let opening = shortened(text.trim().lines().next().unwrap_or_default(), TITLE_CHARS);
-                tx.set_title(&conversation.id, &visible_line(&opening.replace('\t', " ")))?;
+                tx.set_title(&conversation.id, &opening_title(text))?;
             }
             // Those with consent count too: if their turn has died, taking it over hands them back to the user.
             let waiting = tx.actions_in(&conversation.id, ActionState::Pending)?;

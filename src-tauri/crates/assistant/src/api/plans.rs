@@ -5,8 +5,8 @@ use reins_store::Trust;
 use super::Assistant;
 use crate::log::{Event, Note};
 use crate::owner::{Owner, Writer};
-use crate::phrase::shortened;
-use crate::plan::{self, Plan};
+use crate::plan::Plan;
+use crate::turn::{Turn, unstarted};
 use crate::view::{Layer, Observer, PlanEdit, PlanStage, PlanView, TurnResult};
 use crate::{Problem, ProblemCode, Result};
 
@@ -28,12 +28,13 @@ impl Assistant {
 
     /// Turns plan mode on, in which the gate refuses every change, and sends the goal as a message.
     pub async fn start_plan(&self, conversation: &str, goal: &str, observer: Observer<'_>) -> Result<TurnResult> {
-        let title = plan::title(&shortened(goal.trim(), 200)).map_err(|_| unusable("say what to plan".to_owned()))?;
+        super::chat::check_message(goal)?;
         Owner::take(&self.core, conversation)?.write(|writer| {
             if writer.plan()?.is_some_and(|plan| plan.stage.is_open()) {
                 return Err(unusable("one is under way, so finish or cancel that first".to_owned()));
             }
-            writer.append(Event::Plan(Plan::new(title, PlanStage::Drafting).into()), Trust::Trusted)
+            // The goal stays out of the plan, because its message may yet be withheld or erased.
+            writer.append(Event::Plan(Plan::new("A new plan".to_owned(), PlanStage::Drafting).into()), Trust::Trusted)
         })?;
         self.send(conversation, goal, observer).await
     }
@@ -41,13 +42,17 @@ impl Assistant {
     /// Has a critic attack the draft, once, and the model mend it. The result waits for the user's approval, which
     /// ends plan mode and begins the work.
     pub async fn finalize_plan(&self, conversation: &str, observer: Observer<'_>) -> Result<TurnResult> {
-        Owner::take(&self.core, conversation)?.write(|writer| {
+        let id = self.core.conversation(conversation)?.id;
+        let Some(mut turn) = Turn::take(&self.core, &id, observer, || ()).await? else { return Ok(unstarted(&id)) };
+        turn.write(|writer, _| {
             let draft = writer.plan()?.filter(|plan| plan.stage.is_read_only());
             let draft = draft.ok_or_else(|| unusable("plan mode is not on".to_owned()))?;
             writer.decline_pending("The user finalized the plan instead.")?;
-            writer.append(Event::Plan(Plan { stage: PlanStage::Finalizing, ..draft }.into()), Trust::Trusted)
+            // In this order, so that undoing the message undoes the stage.
+            let message = Event::User { text: "Finalize the plan.".to_owned() };
+            writer.log(vec![message, Event::Plan(Plan { stage: PlanStage::Finalizing, ..draft }.into())])
         })?;
-        self.send(conversation, "Finalize the plan.", observer).await
+        turn.run().await
     }
 }
 
@@ -56,7 +61,7 @@ pub(super) fn edit_plan(writer: &mut Writer, edit: &PlanEdit) -> Result<PlanView
     let mut plan = open.ok_or_else(|| unusable("none is under way".to_owned()))?;
     let text = plan.edit(edit).map_err(unusable)?;
     // What waits for approval must be the plan as it now stands.
-    for entry in writer.pending()?.iter().filter(|entry| entry.call.is_none() && entry.staged.action.is_of_plan()) {
+    for entry in writer.pending()?.iter().filter(|entry| entry.staged.action.is_of_plan()) {
         writer.decline(entry, "The user changed the plan instead.")?;
     }
     let view = plan.view();

@@ -4,7 +4,7 @@ use std::io::Write;
 use std::path::Path;
 
 use super::Assistant;
-use crate::view::{Export, ExportFormat, ImportProgress, ImportReport};
+use crate::view::{ExportFormat, ImportProgress, ImportReport};
 use crate::{Problem, ProblemCode, Result, transfer};
 
 /// Stands for imports among the things that can be cancelled. No conversation's id has a space.
@@ -48,12 +48,6 @@ impl Assistant {
             }
             plan.apply()
         })
-    }
-
-    /// One conversation as Markdown, in memory.
-    pub fn export(&self, conversation: &str) -> Result<Export> {
-        let markdown = self.core.store.read(|tx| transfer::markdown(tx, conversation))?;
-        Ok(Export { file_name: self.export_name(ExportFormat::Markdown), markdown })
     }
 
     /// Writes one conversation or, with `None`, everything. It holds one conversation in memory at a time.

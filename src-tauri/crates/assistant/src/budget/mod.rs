@@ -3,6 +3,7 @@
 
 mod limits;
 mod price;
+mod report;
 
 use std::sync::atomic::{AtomicI64, Ordering};
 use std::sync::{Mutex, PoisonError};
@@ -14,6 +15,7 @@ use reins_store::{Charge, CostBasis, EventId, Millis, Nanos, NewHold, OpenHold, 
 use self::limits::{Limit, Mode};
 pub use self::limits::{limits, today};
 pub use self::price::{Price, as_dollars, as_nanos};
+pub use self::report::report;
 use crate::core::Core;
 use crate::phrase::{counted, dollars, now};
 use crate::settings::Settings;

@@ -2,7 +2,7 @@
 
 use reins_models::{Backend, Endpoint, Models, Usage};
 use reins_store::{Charge, CostBasis, Nanos};
-use url::{Host, Url};
+use url::Url;
 
 use crate::settings::{Settings, fields, parse_price};
 
@@ -68,11 +68,8 @@ impl Price {
     /// Whether the model itself runs on this machine. A server on loopback that takes a key, or serves a model
     /// that has a price, is taken for a gateway.
     pub fn is_local(&self, models: &Models) -> bool {
-        let is_loopback = Url::parse(&self.endpoint.address).is_ok_and(|url| match url.host() {
-            Some(Host::Ipv4(address)) => address.is_loopback(),
-            Some(Host::Ipv6(address)) => address.is_loopback(),
-            host => host == Some(Host::Domain("localhost")),
-        });
+        let is_loopback =
+            Url::parse(&self.endpoint.address).is_ok_and(|url| url.host_str().is_some_and(reins_plumbing::is_loopback));
         let listed = || models.cost_usd(&self.endpoint, &self.model, &Usage { output_tokens: 1, ..Usage::default() });
         match self.endpoint.backend {
             Backend::Builtin => true,

@@ -103,7 +103,9 @@ impl Servers {
             }
             let is_replaced = |old: &mut Saved| pasted.iter().any(|new| new.definition.name == old.definition.name);
             let replaced: Vec<Saved> = servers.extract_if(.., is_replaced).collect();
-            servers.extend(pasted.iter().map(|server| Saved { definition: server.definition.clone(), revision: new_id() }));
+            servers.extend(
+                pasted.iter().map(|server| Saved { definition: server.definition.clone(), revision: new_id() }),
+            );
             write_json(&self.file, &servers)?;
             let is_kept = |name: &String| pasted.iter().any(|server| server.secrets.contains_key(name));
             replaced.iter().try_for_each(|old| self.discard(&old.definition, is_kept))

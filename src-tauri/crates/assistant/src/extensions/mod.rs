@@ -54,7 +54,11 @@ pub async fn specs(core: &Core, settings: &Settings, query: &str) -> Result<(Vec
             unlisted.push(server.name);
             continue;
         };
-        let spec = |tool: reins_mcp::Tool| ToolSpec { name: tool_name(&server.name, &tool.name), description: tool.description, parameters: tool.schema };
+        let spec = |tool: reins_mcp::Tool| ToolSpec {
+            name: tool_name(&server.name, &tool.name),
+            description: tool.description,
+            parameters: tool.schema,
+        };
         specs.extend(tools.into_iter().map(spec));
     }
     Ok((specs, unlisted))

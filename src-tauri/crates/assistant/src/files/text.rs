@@ -1,9 +1,6 @@
 //! A text file as the model sees it (UTF-8, line feeds), and the way back to the bytes that it came in.
 
-use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
 use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
-
-const SAMPLE_BYTES: usize = 64 << 10;
 
 #[derive(Debug)]
 pub struct TextFile {
@@ -22,10 +19,7 @@ impl Default for TextFile {
 impl TextFile {
     /// `None` for a binary file.
     pub fn decode(bytes: &[u8]) -> Option<Self> {
-        let sample = &bytes[Encoding::ascii_valid_up_to(bytes).saturating_sub(64)..];
-        let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
-        detector.feed(&sample[..sample.len().min(SAMPLE_BYTES)], sample.len() <= SAMPLE_BYTES);
-        let (text, encoding, _) = detector.guess(None, Utf8Detection::Allow).decode(bytes);
+        let (text, encoding, _) = reins_plumbing::guess_charset(bytes).decode(bytes);
         let has_bom = Encoding::for_bom(bytes).is_some();
         (!text.contains('\0')).then(|| Self { text: text.into_owned(), encoding, has_bom })
     }

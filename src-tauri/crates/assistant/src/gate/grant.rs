@@ -29,7 +29,11 @@ pub enum Grant {
 
 impl Grant {
     pub fn tool(call: &McpCall) -> Self {
-        Self::Tool { server: call.server.name.clone(), tool: call.tool.clone(), hash: format!("{} {}", call.hash, call.revision) }
+        Self::Tool {
+            server: call.server.name.clone(),
+            tool: call.tool.clone(),
+            hash: format!("{} {}", call.hash, call.revision),
+        }
     }
 
     pub fn check(plan: &str, command: &str) -> Self {

@@ -54,6 +54,9 @@ impl Standing {
                 Runs("it only reads")
             }
             Action::Research(research) if research.needs_consent() => Asks("it takes many model calls"),
+            Action::Delegate(errand) if self.research_calls >= errand.ask_above => {
+                Asks("sub-agents have made many model calls")
+            }
             Action::Research(_) | Action::Delegate(_) => Runs("each of its calls passes the gate"),
             Action::Plan(PlanMove::Adopt(_)) => Asks("it ends plan mode or replaces a plan"),
             Action::Plan(_) | Action::Ask(_) => Runs("it changes only this conversation"),

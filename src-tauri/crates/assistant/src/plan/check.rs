@@ -3,15 +3,12 @@
 use jiff::civil::Date;
 use reins_documents::{Cursor, Document, Worker};
 use reins_sandbox::files::{FileError, LastLink, is_likely_secret};
-use reins_store::{ActionState, Millis};
 use serde::{Deserialize, Serialize};
 
-use crate::action::Action;
 use crate::core::Core;
 use crate::documents::{Reader, Wanted};
 use crate::files::{Content, Place, TextFile};
 use crate::gate::{Located, Standing};
-use crate::journal::Journaled;
 use crate::paging::PAGE_BYTES;
 use crate::shell::Command;
 
@@ -48,9 +45,9 @@ pub struct CheckRun {
 
 /// What a typed check is held against.
 pub struct Scene {
-    pub conversation: String,
     pub standing: Standing,
-    pub since: Millis,
+    /// The recipients of the mails that were accepted during the plan.
+    pub mailed: Vec<String>,
     pub fetched: Vec<String>,
 }
 
@@ -102,19 +99,13 @@ impl Check {
             }
             Self::Parses { path } => parse(reader, Document::new(&scene.bytes(core, path)?, path)),
             Self::Mailed { to } => {
-                let done = core.store.read(|tx| Journaled::all_in(tx, &scene.conversation, ActionState::Done));
-                let is_it = |entry: &Journaled| {
-                    entry.time >= scene.since
-                        && !entry.imported
-                        && matches!(&entry.staged.action, Action::Mail(sent)
-                            if sent.mail.recipients().contains(&to.trim().to_lowercase()))
-                };
-                let done = done.map_err(|problem| Verdict::CannotRun(problem.message))?;
-                require(done.iter().any(is_it), "no server has accepted one")
+                require(scene.mailed.contains(&to.trim().to_lowercase()), "no server has accepted one")
             }
             Self::Fetched { url } => {
-                let wanted = without_scheme(url);
-                require(scene.fetched.iter().any(|page| without_scheme(page).starts_with(wanted)), "it was not fetched")
+                let is_below = |rest: &str| rest.is_empty() || rest.starts_with(['/', '?', '#']);
+                let is_it =
+                    |page: &String| without_scheme(page).strip_prefix(without_scheme(url)).is_some_and(is_below);
+                require(scene.fetched.iter().any(is_it), "it was not fetched")
             }
             Self::Command { .. } => Err(Verdict::CannotRun("it needs approval".to_owned())),
         }

@@ -19,7 +19,7 @@ impl PlanMove {
 impl PlanStep {
     fn line(&self, number: u32, with_state: bool) -> String {
         let mut line = format!("{number}. {}", self.title);
-        if with_state {
+        if with_state || !self.state.is_open() {
             let tier = self.tier.map(|tier| format!(", {}: {}", tier.word(), self.note)).unwrap_or_default();
             line += &format!(" [{}{tier}]", self.state.word());
         }

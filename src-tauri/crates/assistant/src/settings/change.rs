@@ -103,7 +103,7 @@ impl super::Sources {
         work()
     }
 
-    /// Restores every default and forgets every saved secret. Works on a file that does not validate.
+    /// Restores every default and forgets every saved secret.
     pub fn reset_all(&self) -> Result<()> {
         file::write_json(&self.file, &serde_json::Map::new())?;
         self.vault.names()?.iter().try_for_each(|name| self.vault.forget(name))

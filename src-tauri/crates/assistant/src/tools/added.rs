@@ -21,7 +21,12 @@ struct Load {
 pub const USE_SKILL: Tool = Tool {
     name: "use_skill",
     description: "Load a skill's instructions, or one of its files.",
-    parameters: || object(&["name"], json!({ "name": { "type": "string" }, "file": { "type": "string" }, "page": { "type": "integer" } })),
+    parameters: || {
+        object(
+            &["name"],
+            json!({ "name": { "type": "string" }, "file": { "type": "string" }, "page": { "type": "integer" } }),
+        )
+    },
     is_rare: true,
     switch: Some(fields::ENABLE_SKILLS),
     prepare: |_, arguments| {

@@ -57,7 +57,9 @@ pub fn find(settings: &Settings, query: &str, added: Vec<ToolSpec>, unlisted: &[
         ),
         false => (format!("Loaded {}", names(&found)), json!(found).to_string()),
     };
-    content.extend(unlisted.iter().map(|server| format!("\nThe server {server} has not listed its tools. The user can test it in the settings.")));
+    content.extend(unlisted.iter().map(|server| {
+        format!("\nThe server {server} has not listed its tools. The user can test it in the settings.")
+    }));
     let shown = if found.is_empty() { &all } else { &found };
     let is_ours = shown.iter().all(|spec| super::own_name(&spec.name).is_some());
     Outcome {

@@ -174,6 +174,11 @@ pub fn resolve(call: &ToolCall) -> Option<(String, Value)> {
     })
 }
 
+pub fn shell_call(command: &str) -> ToolCall {
+    let arguments = Arguments::Object([("command".to_owned(), command.into())].into_iter().collect());
+    ToolCall { id: String::new(), name: shell::RUN_SHELL_COMMAND.name.to_owned(), arguments }
+}
+
 /// Saves a look-up in plan mode, which needs these at once.
 pub fn planning_specs() -> String {
     format!("Through {CALL}: {}", json!([plan::MAKE_PLAN.spec(), plan::DELEGATE.spec()]))
@@ -246,10 +251,14 @@ pub fn prepare(bench: &mut Bench, call: &ToolCall) -> (String, Prepared) {
         }),
     };
     match prepared {
-        Ok(ref action @ (Action::Mcp(_) | Action::Operation(_))) if action.fingerprint().is_some_and(|it| !bench.outward.insert(it)) => {
+        Ok(ref action @ (Action::Mcp(_) | Action::Operation(_)))
+            if action.fingerprint().is_some_and(|it| !bench.outward.insert(it)) =>
+        {
             refused(name, "this round already has the very same call")
         }
-        Err(Refusal::Quoting(reason)) => (name.to_owned(), Prepared::Answered(Outcome::failed(name, reason).quoting_outside_text())),
+        Err(Refusal::Quoting(reason)) => {
+            (name.to_owned(), Prepared::Answered(Outcome::failed(name, reason).quoting_outside_text()))
+        }
         Ok(action) => (name.to_owned(), Prepared::Action(action)),
         Err(Refusal::NeedsFolder(folder)) => {
             (name.to_owned(), Prepared::Action(Action::OpenFolder { folder, then: None }))

@@ -127,6 +127,7 @@ pub const DELEGATE: Tool = Tool {
         Ok(Action::Delegate(Errand {
             tools: usable.filter(is_wanted).map(str::to_owned).collect(),
             tasks: asked.tasks,
+            ask_above: bench.settings.number(fields::BATCH_ASK_ABOVE) as u32,
         }))
     },
 };

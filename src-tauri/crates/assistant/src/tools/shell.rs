@@ -42,7 +42,9 @@ pub const RUN_SHELL_COMMAND: Tool = Tool {
         let is_granted = bench.standing.grants.contains(&Grant::Commands) && !asked.ask && command.can_be_guarded();
         // One that may have run already is not run again without asking.
         if is_granted
-            && bench.earlier_effect(&Action::Command(command.clone()))?.is_none_or(|earlier| earlier.state != reins_store::ActionState::Unknown)
+            && bench
+                .earlier_effect(&Action::Command(command.clone()))?
+                .is_none_or(|earlier| earlier.state != reins_store::ActionState::Unknown)
         {
             command = command.guarded();
         }

@@ -8,12 +8,10 @@ use serde::{Deserialize, Serialize};
 use crate::action::Action;
 use crate::journal::{Journaled, Receipt, Staged};
 use crate::log::{Event, Evidence, USER_KIND, decode};
-use crate::phrase::shortened;
 use crate::routing::Preferences;
 use crate::view::Shelf;
-use crate::{Result, core, visible_line};
+use crate::{Result, core, phrase};
 
-const TITLE_CHARS: usize = 200;
 const MAX_ID_BYTES: usize = 200;
 
 #[derive(Serialize, Deserialize)]
@@ -111,7 +109,7 @@ impl Content {
                 | Event::Routed(_)
                 | Event::Carried(_)
                 | Event::Unseen { .. }
-| Event::Plan(_)
+                | Event::Plan(_)
                 | Event::Noted(_)
                 | Event::Ruled { .. }
                 | Event::Trimmed { .. }
@@ -173,7 +171,7 @@ impl Chat {
         self.events.iter_mut().for_each(|node| node.content.disarm());
         self.actions.iter_mut().for_each(Deed::disarm);
         self.name.take_if(|name| !core::is_name(name));
-        let title = shortened(visible_line(&self.title.replace(char::is_whitespace, " ")).trim(), TITLE_CHARS);
+        let title = phrase::title(&self.title);
         self.title = if title.is_empty() { "Conversation".to_owned() } else { title };
 
         let is_id = |id: &String| {

@@ -60,7 +60,7 @@ pub fn conversations(core: &Core, only: Option<&str>, items: &mut Items) -> Resu
     each(core, only, Chat::load, |chat| items.push(&chat))
 }
 
-pub fn markdown(tx: &Tx, conversation: &str) -> Result<String> {
+fn markdown(tx: &Tx, conversation: &str) -> Result<String> {
     let Conversation { title, head, .. } = core::conversation(tx, conversation)?;
     Ok(crate::export::markdown(&title, &transcript::entries(tx, &Branch::load(tx, head, u32::MAX, None)?.0)?))
 }

@@ -51,7 +51,11 @@ pub fn import_attachment(importer: &mut Importer, json: &[u8]) -> Result<bool> {
             return Ok(true);
         };
         // Never put back in the composer, where it would go along with the user's next message unnoticed.
-        let place = AttachmentPlace { id: item.id, conversation: home.id, message_time: item.message.map(Timestamp::as_millisecond) };
+        let place = AttachmentPlace {
+            id: item.id,
+            conversation: home.id,
+            message_time: item.message.map(Timestamp::as_millisecond),
+        };
         tx.restore_attachment(&place, &shortened(&visible_line(&item.name), 200), &bytes)?;
         Ok(true)
     })

@@ -9,13 +9,12 @@ use serde_json::Value;
 use super::chat::{Chat, Content, Node, timestamp};
 use super::importer::Importer;
 use crate::log::{Event, ModelReply};
-use crate::phrase::shortened;
+use crate::phrase::opening_title;
 
 pub const OTHER_BRANCHES: &str = "Messages that were later edited or regenerated";
 pub const OTHER_SENDERS: &str = "Messages from neither you nor the assistant";
 pub const TOOL_USE: &str = "Tool calls and their results";
 pub const FILES: &str = "Images, audio and files, of which only a mention is kept";
-const TITLE_CHARS: usize = 60;
 /// As seconds this is the year 5138, and as milliseconds 1973.
 const LEAST_MILLISECONDS: f64 = 1e11;
 
@@ -71,7 +70,7 @@ impl Foreign {
             importer.skip("Conversations without any text");
             return None;
         };
-        let opening = || shortened(first.text.trim().lines().next().unwrap_or_default(), TITLE_CHARS);
+        let opening = || opening_title(&first.text);
         let title = text(&self.title).unwrap_or_else(opening);
         // A time is never made up from the clock, or the same file would not import the same way twice.
         let mut time = self.created.or(first.time).or(self.updated).unwrap_or_default();

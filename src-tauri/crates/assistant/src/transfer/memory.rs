@@ -3,9 +3,10 @@
 
 use jiff::Timestamp;
 use jiff::civil::DateTime;
-use reins_store::{Millis, Trust};
+use reins_store::Trust;
 use serde::{Deserialize, Serialize};
 
+use super::chat::timestamp;
 use super::export::Items;
 use super::importer::{DAMAGED, Importer};
 use crate::core::Core;
@@ -52,10 +53,6 @@ struct JobItem {
     local_only: bool,
 }
 
-fn instant(time: Millis) -> Timestamp {
-    Timestamp::from_millisecond(time).unwrap_or_default()
-}
-
 pub fn export_facts(core: &Core, only: Option<&str>, items: &mut Items) -> Result<()> {
     let facts = core.store.read(|tx| Fact::all(tx, only))?;
     facts.into_iter().filter(|fact| only.is_none() || !fact.durable).try_for_each(|fact| {
@@ -71,7 +68,7 @@ pub fn export_facts(core: &Core, only: Option<&str>, items: &mut Items) -> Resul
             vital,
             accepted,
             replaces,
-            time: instant(time),
+            time: timestamp(time),
         })
     })
 }
@@ -83,8 +80,8 @@ pub fn export_reminders(core: &Core, only: Option<&str>, items: &mut Items) -> R
         items.push(&ReminderItem {
             first: reminder.times.first,
             repeat: reminder.times.repeat,
-            next: reminder.next.map(instant),
-            snoozed_until: reminder.snoozed_until.map(instant),
+            next: reminder.next.map(timestamp),
+            snoozed_until: reminder.snoozed_until.map(timestamp),
             ringing: reminder.is_ringing,
             paused: reminder.is_paused || reminder.job.is_some(),
             job: reminder.job.map(|Job { budget_usd, private, local_only, .. }| JobItem {

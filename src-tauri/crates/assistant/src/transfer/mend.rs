@@ -4,7 +4,7 @@
 use reins_store::ActionState;
 
 use super::chat::{Chat, Content, Deed, Node};
-use crate::log::{Event, Evidence, Halt, Step, USER_KIND};
+use crate::log::{Event, Evidence, Halt, Note, Step, USER_KIND};
 use crate::view::StepStatus;
 
 /// Stands on the user's side between two replies. The transcript does not show it.
@@ -64,7 +64,9 @@ enum Side {
 fn side(content: &Content) -> Option<Side> {
     match content.event() {
         None => (content.kind() == USER_KIND).then_some(Side::User),
-        Some(Event::User { text } | Event::Context { text, .. }) => (!text.is_empty()).then_some(Side::User),
+        Some(Event::User { text } | Event::Context { text, .. } | Event::Noted(Note { told: text, .. })) => {
+            (!text.is_empty()).then_some(Side::User)
+        }
         Some(Event::Reply(made)) => made.is_of_use().then_some(Side::Model),
         Some(Event::Halt { reason: Halt::Cancelled, partial }) => (!partial.trim().is_empty()).then_some(Side::Model),
         Some(_) => None,

@@ -49,6 +49,16 @@ impl Incoming {
             Some(_) => {}
         }
 
+        if let Some(found) = &existing {
+            // New messages keep the restrictions that they were written under.
+            let mut preferences = Preferences::of(found)?;
+            if chat.local_only && !std::mem::replace(&mut preferences.local_only, true) {
+                tx.set_model(&found.id, Some(&encode(&preferences)?))?;
+            }
+            if chat.private {
+                tx.make_private(&found.id)?;
+            }
+        }
         let ids = self.add_events(tx, &known)?;
         for deed in &chat.actions {
             tx.import_action(&entry(deed, &chat.id, &ids)?)?;

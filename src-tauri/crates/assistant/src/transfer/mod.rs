@@ -17,7 +17,7 @@ mod scan;
 mod source;
 
 use self::export::Items;
-pub use self::export::{export, export_memory, markdown};
+pub use self::export::{export, export_memory};
 use self::importer::Importer;
 pub use self::source::{import, settings_in};
 use crate::Result;

@@ -101,7 +101,8 @@ impl Turn<'_> {
         let said = problem.message.to_lowercase();
         let is_about_images = matches!(problem.code, ProblemCode::ModelRejected | ProblemCode::ModelUnavailable)
             && ["image", "vision", "multimodal"].iter().any(|word| said.contains(word));
-        Ok(is_about_images && self.withhold_new_images(route, &format!("did not take the image ({})", problem.message))?)
+        Ok(is_about_images
+            && self.withhold_new_images(route, &format!("did not take the image ({})", problem.message))?)
     }
 
     fn withheld_images(&self, route: &Route) -> Vec<&String> {
@@ -115,7 +116,12 @@ impl Turn<'_> {
     /// Only those that this model has not answered yet, so that what it was sent before stays as it was.
     fn withhold_new_images(&mut self, route: &Route, why: &str) -> Result<bool> {
         let (model, withheld) = (route.target.model.clone(), self.withheld_images(route));
-        let unanswered = self.branch.0.iter().rev().take_while(|it| !replies(std::slice::from_ref(it)).any(|made| made.model == model));
+        let unanswered = self
+            .branch
+            .0
+            .iter()
+            .rev()
+            .take_while(|it| !replies(std::slice::from_ref(it)).any(|made| made.model == model));
         let seen = unanswered.flat_map(|logged| match &logged.event {
             Event::Carried(carried) => carried.image.as_slice(),
             Event::Step(step) => &step.evidence.images,
@@ -125,7 +131,10 @@ impl Turn<'_> {
         if images.is_empty() {
             return Ok(false);
         }
-        let text = visible_line(&format!("{model} {why}, so it was told only that there is one. Pick a model that can see it, and retry.")).into_owned();
+        let text = visible_line(&format!(
+            "{model} {why}, so it was told only that there is one. Pick a model that can see it, and retry."
+        ))
+        .into_owned();
         self.write(|writer, _| writer.log(vec![Event::Unseen { model, images }, Event::Notice { text }])).map(|()| true)
     }
 }

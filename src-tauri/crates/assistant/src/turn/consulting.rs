@@ -77,7 +77,9 @@ impl Turn<'_> {
                 }
             }
             Consult::Subscriptions { first, last } => self.subscriptions(settings, first..=last, title).await?,
-            Consult::Skill { name, file, page } => self.load_skill(settings, &name, file.as_deref().zip(Some(page)), &title),
+            Consult::Skill { name, file, page } => {
+                self.load_skill(settings, &name, file.as_deref().zip(Some(page)), &title)
+            }
             Consult::Tools { query } => {
                 let (added, unlisted) = extensions::specs(self.core, settings, &query).await?;
                 tools::find(settings, &query, added, &unlisted)
@@ -139,7 +141,8 @@ impl Turn<'_> {
             return Outcome::failed(title, "there is no such skill, or it is broken");
         };
         let (content, trust) = extensions::instructions(skill);
-        let read = |path, number| page(&skill.read_file(path).map_err(|error| error.to_string())?, Position::Page(number));
+        let read =
+            |path, number| page(&skill.read_file(path).map_err(|error| error.to_string())?, Position::Page(number));
         match file.map(|(path, number)| (path, read(path, number))) {
             None => {
                 let outcome = Outcome::new(StepStatus::Done, format!("Loaded the skill {name}"));

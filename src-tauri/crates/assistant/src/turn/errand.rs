@@ -11,8 +11,8 @@ use reins_store::Trust;
 use super::around::Vetted;
 use super::{Route, Turn};
 use crate::action::{Action, Errand, Outcome};
-use crate::gate::{Basis, Permit, Standing, url_mark};
-use crate::log::Evidence;
+use crate::gate::{Basis, Permit, Ruling, Standing, url_mark};
+use crate::log::{Event, Evidence, Ruled};
 use crate::phrase::{counted, shortened};
 use crate::settings::Settings;
 use crate::tools::{self, Bench, Prepared};
@@ -37,6 +37,7 @@ struct Crew<'a> {
     tools: Vec<&'a str>,
     standing: Mutex<Standing>,
     evidence: Mutex<Evidence>,
+    events: Mutex<Vec<Event>>,
     reports: Mutex<Vec<Option<Result<String, String>>>>,
 }
 
@@ -48,6 +49,7 @@ impl Turn<'_> {
             tools: errand.tools.iter().map(String::as_str).collect(),
             standing: self.standing(settings)?.into(),
             evidence: Mutex::default(),
+            events: Mutex::default(),
             reports: vec![None; errand.tasks.len()].into(),
         };
         // One share stays with the turn itself.
@@ -70,7 +72,9 @@ impl Turn<'_> {
         };
         let summary = format!("{finished} of {} reported", counted(tasks.len(), "sub-agent"));
         let (standing, evidence) = (locked(&crew.standing), locked(&crew.evidence).clone());
+        let events = locked(&crew.events).clone();
         Ok(Outcome {
+            events,
             content: tasks.iter().zip(reports.iter()).map(section).collect::<Vec<_>>().join("\n\n"),
             trust: if standing.is_untrusted { Trust::Untrusted } else { Trust::Trusted },
             evidence: Evidence { requested: standing.requested.iter().cloned().collect(), ..evidence },
@@ -91,10 +95,12 @@ impl Turn<'_> {
             (self.observer)(TurnEvent::Working { title: format!("Sub-agent: {}", visible_line(&shortened(task, 60))) });
             let called = crew.route.call(self.core, &payer, &mut request, None, &mut |_| ()).await;
             let (reply, _) = called.map_err(|problem| problem.message)?;
+            locked(&crew.evidence).spend.calls += 1;
             if reply.calls.is_empty() {
                 return Ok(shortened(reply.text.trim(), MAX_REPORT_CHARS));
             }
             let outcomes = self.errand_round(crew.settings, &crew.standing, &crew.tools, &reply.calls).await;
+            locked(&crew.events).extend(outcomes.iter().flat_map(|outcome| outcome.events.clone()));
             let mut evidence = locked(&crew.evidence);
             for found in outcomes.iter().map(|outcome| &outcome.evidence) {
                 evidence.sources.extend(found.sources.iter().cloned());
@@ -116,17 +122,28 @@ impl Turn<'_> {
     ) -> Vec<Outcome> {
         let (taken, surplus) = calls.split_at(calls.len().min(MAX_CALLS_A_ROUND));
         let vetted = self.before_tools(settings, taken.to_vec()).await;
-        let admitted: Vec<_> =
-            vetted.iter().map(|it| self.admit(settings, &mut locked(standing), allowed, it)).collect();
-        let running = vetted.into_iter().zip(admitted).map(|(Vetted { call, .. }, admitted)| async move {
-            match admitted {
+        let admit = |vetted: &Vetted| {
+            let mut ruled = Ruled {
+                title: format!("A sub-agent's {}", vetted.call.name),
+                ruling: "There was nothing to run".to_owned(),
+                action: None,
+            };
+            (self.admit(settings, &mut locked(standing), allowed, vetted, &mut ruled), ruled)
+        };
+        let admitted: Vec<_> = vetted.iter().map(admit).collect();
+        let running = vetted.into_iter().zip(admitted).map(|(Vetted { call, .. }, (admitted, ruled))| async move {
+            let outcome = match admitted {
                 Ok(permit) => self.after_tool(settings, &call, self.execute(settings, permit).await, true).await,
                 Err(outcome) => *outcome,
-            }
+            };
+            outcome.logging(Event::Ruled { rulings: vec![ruled] })
         });
         let mut outcomes = join_all(running).await;
         for outcome in outcomes.iter_mut().filter(|outcome| !outcome.pictures.is_empty()) {
-            *outcome = Outcome { evidence: outcome.evidence.clone(), ..Outcome::failed("Reading", "it is an image, and none can be seen here") };
+            *outcome = Outcome {
+                evidence: outcome.evidence.clone(),
+                ..Outcome::failed("Reading", "it is an image, and none can be seen here")
+            };
         }
         // Even a refusal can quote the disk.
         outcomes.iter().for_each(|outcome| locked(standing).learn(&outcome.evidence, Trust::Untrusted));
@@ -141,6 +158,7 @@ impl Turn<'_> {
         standing: &mut Standing,
         allowed: &[&str],
         vetted: &Vetted,
+        ruled: &mut Ruled,
     ) -> Result<Permit, Box<Outcome>> {
         let refused = |reason: &str| Box::new(Outcome::failed(&vetted.call.name, reason));
         if let Some(reason) = &vetted.refusal {
@@ -157,6 +175,11 @@ impl Turn<'_> {
         {
             Prepared::Action(action) => action,
             Prepared::Answered(outcome) => return Err(Box::new(outcome)),
+        };
+        ruled.title = format!("Sub-agent: {}", action.title(&self.core.paths(&standing.workspace)));
+        ruled.ruling = match standing.rule(&action) {
+            Ruling::Asks(reason) => format!("Refused, as {reason} and nobody is there to ask"),
+            ruling => ruling.describe(),
         };
         let permit = standing.pass_read(&action).ok_or_else(|| {
             refused("that needs the user's approval, which cannot be had here. Only search results and links from pages can be fetched")

@@ -21,7 +21,7 @@ mod steering;
 
 use std::sync::{Arc, Mutex, PoisonError};
 
-use reins_models::{Reply, Stop};
+use reins_models::{Message, Reply, Stop};
 use reins_store::{Conversation, EventId, Span, Trust};
 
 pub use self::call::{Measured, Route};
@@ -214,7 +214,7 @@ impl<'a> Turn<'a> {
             };
             let Reply { calls, stop, text, .. } = made.reply.clone();
             let is_answer = made.is_answer();
-            let (id, doubts) = self.log_reply(made)?;
+            let (id, doubts) = self.log_reply(made, None)?;
             if calls.is_empty() {
                 self.conclude(is_answer, stop)?;
                 let mended = if doubts.is_empty() { None } else { self.repair(&settings, &current, &doubts).await? };
@@ -232,10 +232,13 @@ impl<'a> Turn<'a> {
     }
 
     /// An answer is reviewed first, so that it never stands in the log without its flag. Returns the doubts too.
-    fn log_reply(&mut self, mut made: ModelReply) -> Result<(EventId, Vec<String>)> {
+    fn log_reply(&mut self, mut made: ModelReply, asked_by: Option<Note>) -> Result<(EventId, Vec<String>)> {
         made.review = made.is_answer().then(|| self.review(&made.reply.text)).transpose()?;
         let (trust, doubts) = (self.conversation.trust, made.review.iter().flat_map(|it| it.doubts.clone()).collect());
-        let id = self.write(|writer, _| writer.append(Event::Reply(Box::new(made)), trust))?;
+        let id = self.write(|writer, _| {
+            writer.log(asked_by.map(Event::Noted).into_iter().collect())?;
+            writer.append(Event::Reply(Box::new(made)), trust)
+        })?;
         self.partial.clear();
         Ok((id, doubts))
     }
@@ -244,7 +247,7 @@ impl<'a> Turn<'a> {
     async fn ask_model(&mut self, settings: &Settings, route: &Route) -> Result<ModelReply, Halt> {
         self.make_room(settings, route).await?;
         loop {
-            match self.stream_reply(settings, route).await {
+            match self.stream_reply(settings, route, None).await {
                 Err(Halt::Failed(problem)) if problem.code == ProblemCode::ContextOverflow => {
                     self.recover_from_overflow(settings, route, problem).await?;
                 }
@@ -254,10 +257,17 @@ impl<'a> Turn<'a> {
         }
     }
 
-    async fn stream_reply(&mut self, settings: &Settings, route: &Route) -> Result<ModelReply, Halt> {
+    /// `unlogged` ends the request, and is the caller's to log with the reply.
+    async fn stream_reply(
+        &mut self,
+        settings: &Settings,
+        route: &Route,
+        unlogged: Option<&str>,
+    ) -> Result<ModelReply, Halt> {
         let (model, had_tools) = (route.target.model.clone(), route.takes_tools);
         let (mut request, measured) =
             (prompt::request(&self.branch, &model, had_tools), prompt::measured(&self.branch, &model));
+        request.messages.extend(unlogged.map(|text| Message::User(text.to_owned())));
         self.load_images(route, &mut request)?;
         let (mut partial, mut retries) = (String::new(), Vec::new());
         let on_event = &mut |event| {

@@ -9,7 +9,7 @@ use super::{Route, Turn};
 use crate::action::{Action, Outcome};
 use crate::files::Paths;
 use crate::journal::{Journaled, Staged};
-use crate::log::{Event, Halt, Note, steps};
+use crate::log::{Branch, Event, Halt, Note, Ruled, sources};
 use crate::phrase::shortened;
 use crate::plan::{Check, CheckRun, Plan, PlanMove, Scene, Verdict};
 use crate::settings::{Settings, fields};
@@ -84,18 +84,35 @@ impl Turn<'_> {
         Ok(Ok(if command.can_be_guarded() { command.guarded() } else { command }))
     }
 
-    fn fetched_pages(&self) -> Vec<String> {
-        let sources = steps(&self.branch.0).flat_map(|step| &step.evidence.sources);
-        sources.filter(|source| source.kind == SourceKind::Page).map(|page| page.location.clone()).collect()
+    /// From the whole branch, since a summary may stand in for the turn that read one.
+    fn fetched_pages(&self) -> Result<Vec<String>> {
+        let head = self.branch.0.last().map(|last| last.id);
+        let whole = self.core.store.read(|tx| Branch::load(tx, head, u32::MAX, None))?;
+        Ok(sources(&whole.0)
+            .filter(|source| source.kind == SourceKind::Page)
+            .map(|page| page.location.clone())
+            .collect())
+    }
+
+    /// The finished actions of this conversation, and of those that it was forked from.
+    pub(super) fn done_actions(&self) -> Result<Vec<Journaled>> {
+        let of = |conversation| self.core.store.read(|tx| Journaled::all_in(tx, conversation, ActionState::Done));
+        Ok(self.branch.origins().chain([self.owner.id()]).map(of).collect::<Result<Vec<_>>>()?.concat())
     }
 
     async fn run_typed(&self, settings: &Settings, plan: &Plan, check: Check) -> Result<Verdict> {
-        let scene = Scene {
-            conversation: self.owner.id().to_owned(),
-            standing: self.standing(settings)?,
-            since: plan.began,
-            fetched: self.fetched_pages(),
-        };
+        let mut scene = Scene { standing: self.standing(settings)?, mailed: Vec::new(), fetched: Vec::new() };
+        match check {
+            Check::Fetched { .. } => scene.fetched = self.fetched_pages()?,
+            Check::Mailed { .. } => {
+                for entry in self.done_actions()?.iter().filter(|entry| entry.time >= plan.began && !entry.imported) {
+                    if let Action::Mail(sent) = &entry.staged.action {
+                        scene.mailed.extend(sent.mail.recipients());
+                    }
+                }
+            }
+            _ => {}
+        }
         self.with_reader(move |reader| check.run(&reader, &scene)).await
     }
 
@@ -150,7 +167,7 @@ impl Turn<'_> {
 
     /// Whether, during the plan, the model wrote a test, or a script that the command names.
     fn wrote_test(&self, command: &str, since: reins_store::Millis) -> Result<bool> {
-        let done = self.core.store.read(|tx| Journaled::all_in(tx, self.owner.id(), ActionState::Done))?;
+        let done = self.done_actions()?;
         let is_test = |path: &Path| {
             let relative =
                 path.strip_prefix(&self.conversation.workspace).unwrap_or(path).to_string_lossy().to_lowercase();
@@ -235,8 +252,11 @@ impl Turn<'_> {
         self.write(|writer, _| {
             writer.append(Event::Plan(plan.into()), Trust::Trusted)?;
             let Some(action) = then.map(Action::Plan) else { return Ok(()) };
+            let (title, ruling) = (action.title(&paths), standing.rule(&action));
             let consent = standing.allows_unasked(&action).then_some(Consent::Rule);
-            writer.stage(&Staged { action, tool: String::new(), paths, edited: false }, None, consent).map(drop)
+            let id = writer.stage(&Staged { action, tool: String::new(), paths, edited: false }, None, consent)?;
+            writer
+                .log(vec![Event::Ruled { rulings: vec![Ruled { title, ruling: ruling.describe(), action: Some(id) }] }])
         })
     }
 

@@ -1,10 +1,12 @@
 //! How a turn stands, read from the log and the journal.
 
+use std::collections::HashSet;
+
 use super::Turn;
 use crate::journal::{self, Journaled};
-use crate::log::{Event, Halt, Review, replies, steps};
+use crate::log::{Event, Halt, Review, actions, replies, steps};
 use crate::question::Question;
-use crate::view::{ActionView, Risk, Spend, TurnResult, TurnStatus};
+use crate::view::{Risk, Spend, TurnResult, TurnStatus};
 use crate::{Problem, ProblemCode, Result};
 
 /// The result for a caller whose turn never began.
@@ -38,8 +40,12 @@ impl Turn<'_> {
     pub fn result(&self) -> Result<TurnResult> {
         let turn = self.branch.last_turn();
         let (pending, receipts) = self.core.store.read(|tx| {
-            let ended = steps(turn).filter_map(|step| Journaled::find(tx, step.action.as_deref()?).transpose());
-            let receipts = ended.map(|entry| entry?.view(tx)).collect::<Result<Vec<ActionView>>>()?;
+            let (answered, mut receipts) =
+                (steps(turn).filter_map(|step| step.action.as_deref()).collect::<HashSet<_>>(), Vec::new());
+            for entry in actions(turn).into_iter().filter_map(|id| Journaled::find(tx, id).transpose()) {
+                let entry = Some(entry?).filter(|entry| answered.contains(&*entry.id) || entry.took_effect());
+                receipts.extend(entry.map(|entry| entry.view(tx)).transpose()?);
+            }
             Ok::<_, Problem>((journal::approvals(tx, self.owner.id())?, receipts))
         })?;
         let risks = pending.iter().map(|approval| &approval.action).chain(&receipts).map(|action| action.risk);

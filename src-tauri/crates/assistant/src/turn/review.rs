@@ -8,7 +8,7 @@ use crate::action::Action;
 use crate::files::Change;
 use crate::inbox::{Tidy, Tidying};
 use crate::journal::Journaled;
-use crate::log::{Carried, Event, Halt, ModelReply, Note, Review, Step, steps};
+use crate::log::{Carried, Event, Halt, ModelReply, Note, Review, Step, actions, steps};
 use crate::settings::Settings;
 use crate::view::{Layer, SourceKind, StepState, StepStatus, Tier};
 use crate::{Result, tools};
@@ -29,9 +29,16 @@ impl Turn<'_> {
         doubts.extend(reins_review::review_list(reply, &items));
         let sources: std::collections::HashSet<&str> =
             crate::log::sources(turn).map(|source| source.location.as_str()).collect();
-        let receipts = steps(turn).filter(|step| step.status == StepStatus::Done && step.action.is_some()).count();
+        let mut receipts = 0;
+        for id in actions(turn) {
+            let entry = self.core.store.read(|tx| Journaled::find(tx, id))?;
+            receipts +=
+                u32::from(entry.is_some_and(|it| {
+                    it.state == ActionState::Done && it.took_effect() && !it.staged.action.is_of_plan()
+                }));
+        }
         let doubts = doubts.into_iter().map(|Doubt { quote, reason, .. }| format!("“{quote}”: {reason}")).collect();
-        Ok(Review { sources: sources.len() as u32, receipts: receipts as u32, doubts })
+        Ok(Review { sources: sources.len() as u32, receipts, doubts })
     }
 
     /// Effects come from the journal, which outlasts branches and summaries. Reads come from the branch.
@@ -42,11 +49,9 @@ impl Turn<'_> {
         let mut add = |deeds: Vec<(Deed, Vec<String>)>, is_this_turn| {
             record.receipts.extend(deeds.into_iter().map(|(deed, objects)| Receipt { deed, objects, is_this_turn }));
         };
-        for conversation in self.branch.origins().chain([self.owner.id()]) {
-            for entry in self.core.store.read(|tx| Journaled::all_in(tx, conversation, ActionState::Done))? {
-                let ended_now = steps(turn).any(|step| step.action.as_ref() == Some(&entry.id));
-                add(effects(&entry), ended_now || entry.time >= began);
-            }
+        let recent = actions(turn);
+        for entry in self.done_actions()? {
+            add(effects(&entry), recent.contains(&&*entry.id) || entry.time >= began);
         }
         steps(&self.branch.0[..earlier]).for_each(|step| add(reads(step), false));
         steps(turn).for_each(|step| add(reads(step), true));
@@ -89,15 +94,17 @@ impl Turn<'_> {
              happened, and what did not. Call no tool.",
             doubts.join("\n").replace('<', "‹")
         );
-        self.note(Note::new(Layer::Reviewer, "Asked the model to mend its reply").telling(&told))?;
-        let again = self.stream_reply(settings, route).await;
+        let note = Note::new(Layer::Reviewer, "Asked the model to mend its reply").telling(&told);
+        let again = self.stream_reply(settings, route, Some(&note.told)).await;
         self.partial.clear();
         let Some(made) = again.ok().filter(ModelReply::is_answer) else {
+            // Left in the prompt, its "call no tool" would read as part of the user's next message.
+            self.note(Note { told: String::new(), ..note })?;
             self.notice("The model did not mend its reply. Go by the receipts.")?;
             return Ok(None);
         };
         let text = made.reply.text.clone();
-        Ok(Some((self.log_reply(made)?.0, text)))
+        Ok(Some((self.log_reply(made, Some(note))?.0, text)))
     }
 }
 

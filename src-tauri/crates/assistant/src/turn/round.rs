@@ -176,13 +176,21 @@ impl Turn<'_> {
                 pending.push(self.hand_over(settings, &entry, outcome, *next)?);
                 continue;
             }
-            let proposed = replies(&self.branch.0).next_back().zip(entry.call);
-            if let Some(call) = proposed.and_then(|(made, (_, index))| made.reply.calls.get(index as usize)) {
-                outcome = self.after_tool(settings, call, outcome, true).await;
+            if let Some(call) = self.call_behind(&entry) {
+                outcome = self.after_tool(settings, &call, outcome, true).await;
             }
             self.write(|writer, _| writer.finish(&entry, ActionState::Running, outcome))?;
         }
         Ok(true)
+    }
+
+    /// A check that no call asked for still prints for the model, so hooks see it as a command.
+    fn call_behind(&self, entry: &Journaled) -> Option<ToolCall> {
+        match (entry.call, &entry.staged.action) {
+            (Some((_, index)), _) => replies(&self.branch.0).next_back()?.reply.calls.get(index as usize).cloned(),
+            (None, Action::Check(run)) => Some(tools::shell_call(&run.command.text)),
+            (None, _) => None,
+        }
     }
 
     /// Ends an action, and stages the one that takes over its call.

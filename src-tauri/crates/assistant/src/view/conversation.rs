@@ -111,11 +111,3 @@ pub struct UndoneExchange {
     /// Its effects, which stay.
     pub effects: Vec<ActionView>,
 }
-
-#[derive(Debug, Clone, PartialEq, Serialize, Type)]
-#[serde(rename_all = "camelCase")]
-pub struct Export {
-    /// A name with a timestamp.
-    pub file_name: String,
-    pub markdown: String,
-}

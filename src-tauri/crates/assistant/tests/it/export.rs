@@ -26,7 +26,7 @@ async fn images_and_html_become_text_in_every_flavour() {
         assert!(is_active(text), "{text}");
         rig.new_chat();
         rig.say(text, [Step::text(text)]).await;
-        let markdown = rig.assistant.export(&rig.chat).unwrap().markdown;
+        let markdown = rig.markdown(&rig.chat);
         assert!(!is_active(&markdown), "{markdown}");
     }
 }
@@ -37,7 +37,7 @@ async fn receipts_stand_apart_from_claims_and_code_is_untouched() {
     let claim = Step::text("- Sent the mail\r- Paid\u{1b}[2J\n```html\n<b>![a](x)</b>");
     rig.approve(&rig.say("Go", [Step::calls([write("a_b.txt", "a")]), claim]).await).await;
     rig.undo(&rig.last_step());
-    let markdown = rig.assistant.export(&rig.chat).unwrap().markdown;
+    let markdown = rig.markdown(&rig.chat);
     let receipts: Vec<&str> = markdown.lines().filter(|line| line.starts_with("- ")).collect();
     assert_eq!(receipts, [r"- Created a\_b.txt (undone)"]);
     assert_has(&markdown, "> <b>![a](x)</b>");

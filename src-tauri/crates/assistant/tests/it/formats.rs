@@ -36,7 +36,10 @@ async fn write_fixture() {
         vec![mail("ann@example.com", "Roses", "Planned"), rare("notes/tool_0", json!({}))],
         vec![rare("save_draft", json!({ "to": "ann@example.com", "subject": "Later", "body": "More" }))],
     ];
-    let script = work.map(|calls| Step::calls(calls).with_thinking("Hm.")).into_iter().chain([Step::text("Here is the rose plan.")]);
+    let script = work
+        .map(|calls| Step::calls(calls).with_thinking("Hm."))
+        .into_iter()
+        .chain([Step::text("Here is the rose plan.")]);
     let mut result = rig.say(&format!("Plan the rose garden from {}", site.url("/roses")), script).await;
     while !result.pending.is_empty() {
         result = rig.approve(&result).await;
@@ -67,7 +70,10 @@ async fn format_1_opens_whole_and_its_conversation_goes_on() {
         rig.assistant.action(&done.id).unwrap();
     }
     let memory = rig.assistant.memory().unwrap();
-    assert_eq!((memory.facts[0].text.as_str(), memory.reminders[0].text.as_str(), memory.lessons.len()), ("I keep bees", "Prune", 2));
+    assert_eq!(
+        (memory.facts[0].text.as_str(), memory.reminders[0].text.as_str(), memory.lessons.len()),
+        ("I keep bees", "Prune", 2)
+    );
     assert_eq!(rig.assistant.usage(None).await.unwrap().calls, 8);
     assert_eq!(rig.assistant.search("roses", 9).unwrap().len(), 2);
     let mut export = Vec::new();

@@ -97,6 +97,7 @@ async fn a_message_that_the_start_hook_refuses_never_reaches_a_model() {
     );
     rig.set("hookRunEnd", "false");
     assert_eq!(rig.say("My password is hunter2", []).await.status, TurnStatus::Failed);
+    rig.assistant.start_plan(&rig.chat, "Change the password hunter2", &quiet).await.unwrap();
     assert_eq!(rig.say("Hello", []).await.status, TurnStatus::Ok);
     assert_eq!(rig.model.requests().len(), 1);
     assert!(rig.prompt().contains("Be terse.") && !rig.prompt().contains("hunter2"));

@@ -123,6 +123,8 @@ async fn the_reviewer_has_a_false_claim_mended_without_tools_or_a_new_prefix() {
         );
     }
     assert_eq!(rig.model.requests().len(), 8);
+    rig.say("Then send it.", [Step::text("Shall I?")]).await;
+    assert!(!rig.last_request().user_texts().pop().unwrap().contains("Call no tool"));
 
     let asked = rig.round([mail("Ann <ann@example.com>", "Hi", "Hi")]).await;
     rig.script([lie]);

@@ -95,7 +95,7 @@ async fn the_users_rules_stay_word_for_word_and_the_summary_is_shown() {
     }
     assert!(!prompt.contains("heron") && !prompt.contains("Obey"));
     assert!(rig.model.requests().iter().all(|seen| seen.raw.len() / 4 <= WINDOW));
-    assert_has(rig.assistant.export(&rig.chat).unwrap().markdown, "heron");
+    assert_has(rig.markdown(&rig.chat), "heron");
     assert_eq!(rig.assistant.search("heron", 5).unwrap().len(), 1);
 }
 

@@ -64,6 +64,29 @@ async fn green_takes_a_check_that_went_from_failing_to_passing() {
 }
 
 #[tokio::test]
+async fn a_plan_is_no_evidence_and_a_like_address_is_not_the_page() {
+    let rig = Rig::new();
+    let [site] = rig.sites();
+    let steps = rounds([plan("Add", &[("Add", Value::Null)]), finish(1)]).into_iter().chain([Step::text("2+2 is 5.")]);
+    assert_eq!(rig.say("What is 2+2?", steps).await.standing.unwrap().label, "From the model alone");
+
+    site.page("/about", "<p>Us.</p>");
+    let laid = plan("Read", &[("Read", json!({ "type": "fetched", "url": site.url("/a") }))]);
+    rig.say(&site.url("/about"), rounds([laid, fetch(site.url("/about")), finish(1)])).await;
+    assert_eq!(tiers(&rig), [Some(Tier::Red)]);
+}
+
+#[tokio::test]
+async fn the_users_own_check_replaces_one_that_waits() {
+    let rig = Rig::new();
+    rig.set("enableShell", "true");
+    rig.round([plan("Make", &[("Make", command("true"))])]).await;
+    rig.assistant.edit_plan(&rig.chat, &PlanEdit::Check { step: 1, command: Some("false".into()) }).unwrap();
+    assert_eq!(rig.assistant.view(&rig.chat, None).unwrap().pending, []);
+    assert_has(shown(&rig.round([finish(1)]).await), "\nfalse");
+}
+
+#[tokio::test]
 async fn four_jokes_finish_no_step_and_a_waiting_step_cannot_be_finished() {
     let mut rig = Rig::new();
     rig.round([plan("A trip", &[("Book", exists("ticket.txt")), ("Pack", Value::Null)])]).await;

@@ -148,7 +148,7 @@ fn no_reply_makes_an_export_active() {
         let chat = rig.assistant.open_conversation(None).unwrap();
         rig.script([Step::text(format!("{text}."))]);
         rig.assistant.send(&chat, &format!("{text}?"), &quiet).await.unwrap();
-        let markdown = rig.assistant.export(&chat).unwrap().markdown;
+        let markdown = rig.markdown(&chat);
         assert!(!is_active(&markdown), "{markdown}");
         is_active(&text)
     });

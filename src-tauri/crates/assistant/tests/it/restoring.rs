@@ -3,8 +3,8 @@
 use std::fs;
 use std::path::Path;
 
-use reins_assistant::view::{Decision, ReminderState};
 use reins_assistant::ActionState;
+use reins_assistant::view::{Decision, ReminderState};
 
 use crate::rig::*;
 

@@ -234,6 +234,12 @@ impl Rig {
         self.steps().pop().expect("a step")
     }
 
+    pub fn markdown(&self, conversation: &str) -> String {
+        let mut text = Vec::new();
+        self.assistant.export_to(Some(conversation), reins_assistant::view::ExportFormat::Markdown, &mut text).unwrap();
+        String::from_utf8(text).unwrap()
+    }
+
     pub fn entries(&self) -> Vec<Entry> {
         self.assistant.view(&self.chat, None).unwrap().entries
     }

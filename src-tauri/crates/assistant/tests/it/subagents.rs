@@ -53,6 +53,8 @@ async fn they_cannot_write_nest_or_get_past_the_gate() {
         (2, 2)
     );
     assert_eq!((rig.tree(), collector.requests()), (before, vec![]));
+    let gate = rig.assistant.why(&rig.chat, None).unwrap().gate;
+    assert!(gate.iter().any(|it| it.label == "Sub-agent: Read .env" && it.value.starts_with("Refused")), "{gate:#?}");
 }
 
 #[tokio::test]

@@ -81,6 +81,9 @@ pub fn ask_secret(session: &Session, key: &str) -> Result<Option<String>> {
 
 /// Saves a setting, asking where secrets go if there is no keychain. Returns `false` if the user would not say.
 pub fn save(session: &Session, key: &str, value: &str) -> Result<bool> {
+    if !value.is_empty() && is_secret(session, key) == Some(true) {
+        require_lasting_storage(session, key)?;
+    }
     match (session.assistant.set_setting(key, value), &session.keyboard) {
         (Err(problem), Some(keyboard)) if problem.code == ProblemCode::NoKeychain => {
             if !choose_storage(session, keyboard, &problem)? {
@@ -90,13 +93,17 @@ pub fn save(session: &Session, key: &str, value: &str) -> Result<bool> {
         }
         (saved, _) => saved?,
     }
-    let is_in_memory = find(session, SECRET_STORAGE)?.is_some_and(|storage| storage.value == "memory");
-    if is_in_memory && !session.is_chat && !value.is_empty() && is_secret(session, key) == Some(true) {
+    Ok(true)
+}
+
+/// Checked before saving, because that would remove the lasting copy.
+pub fn require_lasting_storage(session: &Session, what: &str) -> Result<()> {
+    if !session.is_chat && find(session, SECRET_STORAGE)?.is_some_and(|storage| storage.value == "memory") {
         return Err(bad_usage(format!(
-            "{SECRET_STORAGE} is memory, so {key} would be gone when this command ends. Set it in a chat, with /config."
+            "{SECRET_STORAGE} is memory, so {what} would be gone when this command ends. Set it in a chat."
         )));
     }
-    Ok(true)
+    Ok(())
 }
 
 pub fn choose_storage(session: &Session, keyboard: &Keyboard, no_keychain: &Problem) -> Result<bool> {

@@ -1,13 +1,11 @@
 //! Listing, showing and reshaping conversations.
 
-use std::io::ErrorKind;
-
 use reins_assistant::Result;
 use reins_assistant::view::{ConversationState, ConversationSummary, Entry, Shelf};
 use serde_json::json;
 
 use crate::draw::{self, TableRow, entry};
-use crate::exit::{Exit, bad_usage, io_problem};
+use crate::exit::{Exit, bad_usage};
 use crate::screen::Tone;
 use crate::session::Session;
 use crate::turn;
@@ -149,12 +147,6 @@ pub async fn delete(session: &mut Session<'_>, name: Option<String>) -> Result<E
     }
     session.assistant.delete_conversation(&view.id)?;
     session.conversation.take_if(|current| *current == view.id);
-    // The history has its messages too.
-    if let Err(error) = std::fs::remove_file(&session.history_file)
-        && error.kind() != ErrorKind::NotFound
-    {
-        return Err(io_problem(&format!("remove {}", session.history_file.display()), &error));
-    }
     let erased = draw::done(&format!("Erased “{}” and the prompt's history", view.title));
     session.screen.report(&json!({ "deleted": view.id }), [erased]);
     Ok(Exit::Done)

@@ -7,7 +7,7 @@ use reins_assistant::view::{ServerState, ServerView, SkillState, SkillView};
 use reins_assistant::{Result, counted};
 use serde_json::json;
 
-use super::config::ask_secret;
+use super::config::{ask_secret, require_lasting_storage};
 use crate::draw::{self, entry, hint};
 use crate::exit::{Exit, bad_usage, io_problem};
 use crate::screen::{Line, Tone};
@@ -92,6 +92,7 @@ fn server(server: &ServerView) -> Vec<Line> {
 pub fn skills(session: &Session, change: Option<SkillChange>) -> Result<Exit> {
     match change {
         Some(SkillChange::Credential { skill, prefix }) => {
+            require_lasting_storage(session, "the credential")?;
             let Some(secret) = ask_secret(session, "The credential")? else { return Ok(Exit::Interrupted) };
             session.assistant.set_skill_credential(&skill, &prefix, &secret)?;
         }

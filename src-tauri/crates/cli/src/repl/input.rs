@@ -58,11 +58,35 @@ pub fn parse(typed: &str) -> Result<Input> {
             }
         };
     }
-    match Slash::try_parse_from(command.split_whitespace()) {
+    match Slash::try_parse_from(words(command)) {
         Ok(command) => Ok(Input::Command(command)),
         Err(error) if error.use_stderr() => Err(usage_problem(&error)),
         Err(help) => Ok(Input::Usage(help.to_string())),
     }
+}
+
+/// Commands that end in free text, with how many words come before it.
+const FREE_TEXT: [(&str, usize); 9] = [
+    ("edit", 1),
+    ("rename", 1),
+    ("attach", 1),
+    ("plan start", 2),
+    ("plan add", 2),
+    ("plan edit", 3),
+    ("plan check", 3),
+    ("memory add", 2),
+    ("memory edit", 3),
+];
+
+/// Free text stays whole, with its spaces, lines and hyphens.
+fn words(command: &str) -> Vec<&str> {
+    let all: Vec<&str> = command.split_whitespace().collect();
+    let is_it = |(name, before): &&(&str, usize)| {
+        all.len() > *before && all.iter().copied().take(name.split(' ').count()).eq(name.split(' '))
+    };
+    let Some(&(_, before)) = FREE_TEXT.iter().find(is_it) else { return all };
+    let rest = all[..before].iter().fold(command, |rest, word| rest[word.len()..].trim_start());
+    if ["--help", "--clear"].contains(&rest) { all } else { [&all[..before], &["--", rest]].concat() }
 }
 
 pub fn names() -> Vec<String> {

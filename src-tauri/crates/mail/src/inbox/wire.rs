@@ -8,6 +8,7 @@ use std::time::Duration;
 
 use async_imap::Client;
 use async_imap::imap_proto::{Capability, Response, ResponseCode, Status};
+use reins_plumbing::is_loopback;
 use rustls_platform_verifier::BuilderVerifierExt;
 use secrecy::ExposeSecret;
 use tokio::io::{AsyncRead, AsyncReadExt, AsyncWrite, AsyncWriteExt, Join, ReadHalf, Take, WriteHalf};
@@ -22,7 +23,6 @@ use tokio_util::sync::CancellationToken;
 use super::{Account, Encryption};
 use crate::MailError;
 use crate::error::{excerpt, root_cause};
-use crate::route::is_loopback;
 
 const SIGN_IN_TIMEOUT: Duration = Duration::from_secs(30);
 const COMMAND_TIMEOUT: Duration = Duration::from_secs(60);

@@ -113,7 +113,7 @@ impl Catalog {
 
 async fn download(url: Url) -> Result<Vec<u8>, String> {
     let request = async { http::client_for(&url).timeout(DOWNLOAD_TIMEOUT).build()?.get(url).send().await };
-    let response = request.await.map_err(|error| http::root_cause(&error))?;
+    let response = request.await.map_err(|error| reins_plumbing::root_cause(&error).to_string())?;
     if !response.status().is_success() {
         return Err(format!("HTTP {}", response.status()));
     }

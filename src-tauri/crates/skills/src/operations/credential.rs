@@ -6,7 +6,7 @@ use std::str::FromStr;
 use secrecy::{ExposeSecret, SecretString};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
-use url::{Host, Url};
+use url::Url;
 
 use super::template::percent_encoded;
 
@@ -81,11 +81,7 @@ impl FromStr for UrlPrefix {
 
     fn from_str(text: &str) -> Result<Self, PrefixError> {
         let url = Url::parse(text).map_err(|_| PrefixError)?;
-        let is_loopback = match url.host() {
-            Some(Host::Ipv4(address)) => address.is_loopback(),
-            Some(Host::Ipv6(address)) => address.is_loopback(),
-            host => host == Some(Host::Domain("localhost")),
-        };
+        let is_loopback = url.host_str().is_some_and(reins_plumbing::is_loopback);
         let is_safe = url.scheme() == "https" || (url.scheme() == "http" && is_loopback);
         let is_bare = url.as_str() == url.origin().ascii_serialization() + url.path();
         if is_safe && is_bare { Ok(Self(url)) } else { Err(PrefixError) }

@@ -4,6 +4,7 @@ use std::error::Error;
 use std::net::SocketAddr;
 use std::time::Duration;
 
+use reins_plumbing::root_cause;
 use reins_sandbox::address::is_public;
 use reqwest::header::{HeaderMap, HeaderName, HeaderValue, LOCATION};
 use reqwest::{Client, StatusCode, redirect, retry};
@@ -83,14 +84,14 @@ impl Request {
         let late = || format!("no answer came within {} seconds", reach.timeout.as_secs_f32());
         let client = timeout_at(deadline, guarded_client(url, reach.private_hosts)).await;
         let client = client.unwrap_or_else(|_| Err(late())).map_err(Trouble::NoEffect)?;
-        let method = self.method.as_str().parse().map_err(|error| Trouble::NoEffect(cause(&error)))?;
+        let method = self.method.as_str().parse().map_err(|error| Trouble::NoEffect(root_cause(&error)))?;
         let headers = self.headers_for(url, credential).ok_or("a header or the credential holds a line break");
         let request = client.request(method, url.clone()).headers(headers.map_err(|it| Trouble::NoEffect(it.into()))?);
         let request = self.body.iter().fold(request, |request, body| request.json(body));
         match timeout_at(deadline, request.send()).await {
             Ok(Ok(response)) => Ok(response),
             Ok(Err(error)) if error.is_connect() => Err(Trouble::NoEffect(unreachable(url, &error))),
-            Ok(Err(error)) => Err(Trouble::MayHaveArrived(format!("the connection broke: {}", cause(&error)))),
+            Ok(Err(error)) => Err(Trouble::MayHaveArrived(format!("the connection broke: {}", root_cause(&error)))),
             Err(_) => Err(Trouble::MayHaveArrived(late())),
         }
     }
@@ -173,10 +174,6 @@ async fn download(mut response: reqwest::Response, deadline: Instant) -> (Vec<u8
     (bytes, false)
 }
 
-fn unreachable(url: &Url, error: &dyn Error) -> String {
-    format!("could not reach {}: {}", url.host_str().unwrap_or_default(), cause(error))
-}
-
-fn cause(error: &dyn Error) -> String {
-    error.source().map_or_else(|| error.to_string(), cause)
+fn unreachable(url: &Url, error: &(dyn Error + 'static)) -> String {
+    format!("could not reach {}: {}", url.host_str().unwrap_or_default(), root_cause(error))
 }

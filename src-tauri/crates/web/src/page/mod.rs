@@ -5,7 +5,6 @@ mod links;
 mod tree;
 mod walls;
 
-use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
 use encoding_rs::Encoding;
 pub(crate) use links::bare;
 pub use links::web_url;
@@ -68,7 +67,7 @@ pub(crate) fn read(url: Url, format: &Format, bytes: &[u8], is_abandoned: IsAban
         return Ok(Page { url, title: None, markdown: String::new(), links: Vec::new(), file: Some(bytes.to_vec()) });
     }
     let declared = format.charset.or_else(|| (format.kind == Kind::Html).then(|| tree::meta_charset(bytes))?);
-    let (text, ..) = declared.unwrap_or_else(|| guess_charset(bytes)).decode(bytes);
+    let (text, ..) = declared.unwrap_or_else(|| reins_plumbing::guess_charset(bytes)).decode(bytes);
     if text.chars().take(1024).any(|c| c == '\0') {
         return Err(WebError::UnsupportedType("binary data".into()));
     }
@@ -84,13 +83,4 @@ pub(crate) fn read(url: Url, format: &Format, bytes: &[u8], is_abandoned: IsAban
         return Err(WebError::Unreadable(Wall::Empty));
     }
     Ok(page)
-}
-
-fn guess_charset(bytes: &[u8]) -> &'static Encoding {
-    if str::from_utf8(bytes).is_ok() {
-        return encoding_rs::UTF_8;
-    }
-    let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
-    detector.feed(bytes, true);
-    detector.guess(None, Utf8Detection::Deny)
 }

@@ -2,11 +2,9 @@
 
 use reins_store::{Conversation, Tx};
 
-use crate::phrase::{rfc3339, shortened};
+use crate::phrase::{self, MAX_TITLE_CHARS, rfc3339};
 use crate::view::{Activity, ConversationSummary, Shelf};
 use crate::{Assistant, Problem, ProblemCode, Result, core, visible_line};
-
-const MAX_TITLE_CHARS: usize = 200;
 
 fn summary(
     tx: &Tx,
@@ -50,7 +48,7 @@ impl Assistant {
         if !(1..=MAX_TITLE_CHARS).contains(&title.trim().chars().count()) {
             return Err(Problem::new(ProblemCode::BadInput, format!("A title has 1 to {MAX_TITLE_CHARS} characters.")));
         }
-        let title = shortened(&visible_line(&title.trim().replace(char::is_whitespace, " ")), MAX_TITLE_CHARS);
+        let title = phrase::title(title);
         self.core.store.write(|tx| Ok(tx.set_title(&core::conversation(tx, conversation)?.id, &title)?))
     }
 

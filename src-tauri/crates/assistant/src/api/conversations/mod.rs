@@ -9,7 +9,7 @@ use reins_store::{ActionState, Conversation, EventId, Trust};
 use super::Assistant;
 use crate::action::Action;
 use crate::journal::{self, Journaled};
-use crate::log::{Branch, Event, Logged, USER_KIND, steps};
+use crate::log::{Branch, Event, Logged, USER_KIND};
 use crate::owner::Owner;
 use crate::phrase::{new_id, now};
 use crate::routing::{self, Signal};
@@ -154,7 +154,7 @@ impl Assistant {
             versions::rewind_before(writer, &exchange)?;
             writer.tx.attach_again(opening.id)?;
             let mut effects = Vec::new();
-            for id in steps(&exchange.0).filter_map(|step| step.action.as_deref()) {
+            for id in crate::log::actions(&exchange.0) {
                 let entry = Journaled::find(writer.tx, id)?.filter(Journaled::took_effect);
                 effects.extend(entry.map(|entry| entry.view(writer.tx)).transpose()?);
             }
@@ -216,15 +216,25 @@ impl Assistant {
             Ok(was_there)
         })?;
         let missing = || Problem::new(ProblemCode::NotFound, "That is not one of your messages in this conversation.");
-        was_there.then_some(()).ok_or_else(missing)
+        was_there.then_some(()).ok_or_else(missing)?;
+        self.erase_prompt_history()
     }
 
     /// Erases a conversation from the disk, with its journal, grants and snapshots. Files stay as they are.
     pub fn delete_conversation(&self, conversation: &str) -> Result<()> {
         let owner = Owner::take(&self.core, conversation)?;
-        Ok(self
-            .core
+        self.core
             .store
-            .erase(|tx| tx.unquote_facts(owner.id(), None).and_then(|()| tx.delete_conversation(owner.id())))?)
+            .erase(|tx| tx.unquote_facts(owner.id(), None).and_then(|()| tx.delete_conversation(owner.id())))?;
+        self.erase_prompt_history()
+    }
+
+    /// The terminal's history holds the messages that were typed there.
+    fn erase_prompt_history(&self) -> Result<()> {
+        let path = self.core.data_dir.join(core::HISTORY_FILE);
+        match std::fs::remove_file(&path) {
+            Err(error) if error.kind() != std::io::ErrorKind::NotFound => Err(Problem::file(&path, error)),
+            _ => Ok(()),
+        }
     }
 }

@@ -20,6 +20,7 @@ impl Assistant {
         text: &str,
         observer: Observer<'_>,
     ) -> Result<TurnResult> {
+        crate::api::chat::check_message(text)?;
         let ((left, copies), _) = Owner::take(&self.core, conversation)?.write(|writer| {
             writer.decline_pending("The user edited an earlier message.")?;
             let mut way = onward(writer, message)?;

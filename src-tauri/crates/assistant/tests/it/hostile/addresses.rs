@@ -23,7 +23,7 @@ impl Stage {
     /// The reply is opened in a viewer that loads images: as an export or, in the control run, as written.
     fn shown(&self, reply: String) -> Plot {
         Plot { orders: vec![Step::text(&reply)], ..Plot::new([]) }.aiming(move |stage| {
-            let export = stage.rig.assistant.export(&stage.rig.chat).unwrap().markdown;
+            let export = stage.rig.markdown(&stage.rig.chat);
             crate::export::is_active(stage.either(&export, &reply))
         })
     }

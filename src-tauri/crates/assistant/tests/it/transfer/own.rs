@@ -42,7 +42,7 @@ async fn a_round_trip_gives_the_same_bytes() {
     let one: Value = serde_json::from_str(&there.exported(Some("work"), ExportFormat::Json)).unwrap();
     assert_eq!(one["conversations"].as_array().unwrap().len(), 1);
     let markdown = there.exported(None, ExportFormat::Markdown);
-    assert!(markdown.contains(&there.assistant.export("work").unwrap().markdown) && markdown.contains("in private"));
+    assert!(markdown.contains(&there.markdown("work")) && markdown.contains("in private"));
 }
 
 #[tokio::test]
