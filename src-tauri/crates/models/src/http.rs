@@ -1,6 +1,5 @@
 //! The only place that sends a request, and so the only place that attaches a key.
 
-use std::error::Error;
 use std::sync::OnceLock;
 use std::time::Duration;
 

@@ -92,7 +92,7 @@ impl<'a> Bench<'a> {
             seen,
             draft,
             fetches,
-            mails,
+            outward,
             has_research,
             cancel,
             inbox: None,

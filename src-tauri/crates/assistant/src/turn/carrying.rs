@@ -52,7 +52,8 @@ impl Turn<'_> {
 
     /// The model asks for the rest. Nothing is logged if the turn is stopped meanwhile, so a retry reads them afresh.
     async fn read_attachments(&self, id: EventId, message: Millis) -> Result<Vec<(Event, Trust)>, Halt> {
-        let (files, mut events) = (self.core.store.read(|tx| tx.attachments_of(id))?, Vec::new());
+        let (files, mut events) =
+            (self.core.store.read(|tx| tx.attachments_of(id)).map_err(Problem::from)?, Vec::new());
         let max_chars = FIRST_PARTS_CHARS / files.len().max(1);
         for file in files {
             let Ok((name, bytes)) = self.core.store.read(|tx| attachments::load(tx, &file.id))? else { continue };

@@ -261,6 +261,6 @@ async fn encrypt(socket: Box<dyn Socket>, host: &str) -> Result<Box<dyn Socket>,
     Ok(Box::new(connector.connect(name, socket).await.map_err(insecure)?))
 }
 
-fn insecure(error: impl std::error::Error) -> MailError {
+fn insecure(error: impl std::error::Error + 'static) -> MailError {
     MailError::Tls(root_cause(&error))
 }

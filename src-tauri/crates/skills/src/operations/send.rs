@@ -84,7 +84,7 @@ impl Request {
         let late = || format!("no answer came within {} seconds", reach.timeout.as_secs_f32());
         let client = timeout_at(deadline, guarded_client(url, reach.private_hosts)).await;
         let client = client.unwrap_or_else(|_| Err(late())).map_err(Trouble::NoEffect)?;
-        let method = self.method.as_str().parse().map_err(|error| Trouble::NoEffect(root_cause(&error)))?;
+        let method = self.method.as_str().parse().map_err(|error| Trouble::NoEffect(root_cause(&error).to_string()))?;
         let headers = self.headers_for(url, credential).ok_or("a header or the credential holds a line break");
         let request = client.request(method, url.clone()).headers(headers.map_err(|it| Trouble::NoEffect(it.into()))?);
         let request = self.body.iter().fold(request, |request, body| request.json(body));

@@ -4,7 +4,7 @@ use reins_store::{Conversation, Tx};
 
 use crate::phrase::{self, MAX_TITLE_CHARS, rfc3339};
 use crate::view::{Activity, ConversationSummary, Shelf};
-use crate::{Assistant, Problem, ProblemCode, Result, core, visible_line};
+use crate::{Assistant, Problem, ProblemCode, Result, core};
 
 fn summary(
     tx: &Tx,
