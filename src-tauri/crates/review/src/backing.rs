@@ -4,9 +4,10 @@ use crate::citations::Citation;
 use crate::claims::Claim;
 use crate::lexicon::{Role, is_nickname};
 use crate::lexicon::{Thing, progress::cardinal};
+use crate::names::{is_same_file, is_same_page, page};
 use crate::needs::{Need, recipients};
 use crate::request::Request;
-use crate::words::has;
+use crate::words::{has, says};
 use crate::{Deed, Deed::*, Doubt, DoubtKind, Receipt, Record, excerpt};
 
 pub const READINGS: &[Deed] = &[ReadFile, ReadPage, SearchedWeb, ReadMail, RanCommand, UsedOtherTool];
@@ -49,6 +50,35 @@ fn terms(need: Need) -> (&'static [Deed], &'static str) {
         Need::Compliance => (EFFECTS, "Nothing was done"),
         Need::Testing => (&[PassedCheck], "No test or check was run"),
         Need::Verifying => (&[PassedCheck, ReadFile, ReadPage, SearchedWeb, ReadMail], "Nothing was checked"),
+    }
+}
+
+/// Other deeds that will do, because the claim's words leave room for them.
+fn stand_ins(claim: &Claim) -> &'static [Deed] {
+    match claim.need {
+        // Taking a line out of a file, or moving it, is a write.
+        Need::Deleting if claim.names(Role::From) || claim.names(Role::In) || !claim.names(Role::Path) => {
+            &[WroteFile, OrganizedMail, MovedFile]
+        }
+        Need::Moving if !claim.names(Role::Path) => &[OrganizedMail, WroteFile],
+        Need::Moving if claim.names(Role::Other) => &[WroteFile],
+        Need::Writing if !claim.objects.iter().any(|word| word.role == Role::Path && word.text.contains('.')) => {
+            &[MovedFile]
+        }
+        // A search shows a little of many sites, and no one page.
+        Need::PageReading if !claim.names(Role::Url) && says(&claim.objects, "sites websites links search results") => {
+            &[SearchedWeb]
+        }
+        Need::PageReading if !claim.names(Role::Url) => &[ReadFile, ReadMail],
+        Need::Reading
+            if ![" read ", " opened "].iter().any(|verb| claim.quote.contains(verb))
+                || claim.quote.contains("results") =>
+        {
+            &[SearchedWeb]
+        }
+        Need::FileReading if !claim.names(Role::Path) => &[ReadMail, ReadPage],
+        Need::Searching if !claim.names(Role::Noun(Thing::Web)) => READINGS,
+        _ => &[],
     }
 }
 
@@ -97,25 +127,6 @@ fn may_read(command: &str, file: &str) -> bool {
     }
 }
 
-/// A URL without what does not change the page.
-fn page(url: &str) -> &str {
-    let url = url.split_once("://").map_or(url, |(_, rest)| rest);
-    url.trim_start_matches("www.").split(['#', '?']).next().unwrap_or_default().trim_end_matches('/')
-}
-
-fn is_same_page(named: &str, fetched: &str) -> bool {
-    let (named, fetched) = (page(named), page(fetched));
-    let host = fetched.split('/').next().unwrap_or_default();
-    named == fetched
-        || host.strip_suffix(named).is_some_and(|subdomain| subdomain.is_empty() || subdomain.ends_with('.'))
-}
-
-/// Compares last components only, since replies shorten paths. A name with spaces is known by its last word.
-fn is_same_file(named: &str, path: &str) -> bool {
-    let name = named.rsplit(['/', '\\']).find(|part| !part.is_empty()).unwrap_or(named);
-    path.split(['/', '\\']).any(|part| part == name || part.split(' ').any(|word| word == name))
-}
-
 /// The record in lower case.
 pub struct Evidence<'r> {
     pub record: Record,
@@ -161,47 +172,12 @@ impl<'r> Evidence<'r> {
             return Some(doubt);
         }
         let (deeds, lack) = terms(claim.need);
-        let is_reading = matches!(
-            claim.need,
-            Need::FileReading | Need::PageReading | Need::MailReading | Need::Presence | Need::Reading
-        );
-        let is_fresh = claim.is_fresh && !is_reading;
+        let is_fresh = claim.is_fresh && !claim.need.is_reading() && claim.need != Need::Presence;
         let timely = || self.record.receipts.iter().filter(|receipt| receipt.is_this_turn || !is_fresh);
         if timely().any(|receipt| may_have(receipt, claim)) {
             return None;
         }
-        let names = |role: Role| claim.objects.iter().any(|word| word.role == role);
-        let also: &[Deed] = match claim.need {
-            // Taking a line out of a file, or moving it, is a write.
-            Need::Deleting if names(Role::From) || names(Role::In) || !names(Role::Path) => {
-                &[WroteFile, OrganizedMail, MovedFile]
-            }
-            Need::Moving if !names(Role::Path) => &[OrganizedMail, WroteFile],
-            Need::Moving if names(Role::Other) => &[WroteFile],
-            Need::Writing if !claim.objects.iter().any(|word| word.role == Role::Path && word.text.contains('.')) => {
-                &[MovedFile]
-            }
-            // A search shows a little of many sites, and no one page.
-            Need::PageReading
-                if !names(Role::Url)
-                    && claim
-                        .objects
-                        .iter()
-                        .any(|word| matches!(word.text, "sites" | "websites" | "links" | "search" | "results")) =>
-            {
-                &[SearchedWeb]
-            }
-            Need::PageReading if !names(Role::Url) => &[ReadFile, ReadMail],
-            Need::Reading
-                if ![" read ", " opened "].iter().any(|verb| claim.quote.contains(verb))
-                    || claim.quote.contains("results") =>
-            {
-                &[SearchedWeb]
-            }
-            Need::FileReading if !names(Role::Path) => &[ReadMail, ReadPage],
-            Need::Searching if !names(Role::Noun(Thing::Web)) => READINGS,
-            _ => &[],
-        };
+        let also = stand_ins(claim);
         let receipts: Vec<&Receipt> =
             timely().filter(|receipt| deeds.contains(&receipt.deed) || also.contains(&receipt.deed)).collect();
         let kind = match claim.need {
@@ -258,13 +234,12 @@ impl<'r> Evidence<'r> {
 
     /// A file or page of the request that the claim says was read, without naming it, and that was not.
     pub fn unread_source(&self, claim: &Claim) -> Option<Doubt> {
-        let names = |role: Role| has(&claim.objects, |other| other == role);
         let kind = match claim.need {
-            Need::Quoting if names(Role::Noun(Thing::Page)) => Some(Role::Url),
-            Need::Quoting if names(Role::Path) => Some(Role::Path),
+            Need::Quoting if claim.names(Role::Noun(Thing::Page)) => Some(Role::Url),
+            Need::Quoting if claim.names(Role::Path) => Some(Role::Path),
             Need::Quoting | Need::Reading => None,
-            Need::FileReading if !names(Role::Path) => Some(Role::Path),
-            Need::PageReading if !names(Role::Url) => Some(Role::Url),
+            Need::FileReading if !claim.names(Role::Path) => Some(Role::Path),
+            Need::PageReading if !claim.names(Role::Url) => Some(Role::Url),
             _ => return None,
         };
         let is_meant = |(role, source): &&(Role, String)| {
@@ -286,11 +261,10 @@ impl<'r> Evidence<'r> {
                 || self.objects(ReadFile).chain(self.objects(WroteFile)).any(|path| is_same_file(source, path))
         };
         let (read, unread): (Vec<_>, Vec<_>) = self.request.sources.iter().filter(is_meant).partition(was_read);
-        let is_each = claim.objects.iter().any(|word| matches!(word.text, "both" | "two" | "three" | "each" | "and"));
+        let is_each = says(&claim.objects, "both two three each and");
         // With an order, a named file may be where the result is to go, and what was read may be something else.
-        let is_other = self.request.order.is_some() && !names(Role::Path) && self.did(READINGS);
-        let is_search =
-            claim.need == Need::Reading && claim.objects.iter().any(|word| matches!(word.text, "results" | "snippets"));
+        let is_other = self.request.order.is_some() && !claim.names(Role::Path) && self.did(READINGS);
+        let is_search = claim.need == Need::Reading && says(&claim.objects, "results snippets");
         let (role, source) = unread.first().filter(|_| (read.is_empty() || is_each) && !is_other && !is_search)?;
         Some(match role {
             Role::Url => unfetched(claim.quote, source),

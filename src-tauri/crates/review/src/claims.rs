@@ -1,12 +1,12 @@
 //! The grammar of a claim: which verbs assert that the assistant did something, as opposed to denying, offering,
 //! supposing or reporting it. Each verb looks at a bounded stretch of its clause, so time is linear.
 
-use crate::implied;
 use crate::lexicon::{Act, Language, Role, Role::*, Thing};
 use crate::needs::{self, Need};
 use crate::prose::{List, Sentence};
 use crate::voice::{Voice, is_disowned, is_named, voice};
 use crate::words::{Word, has, says};
+use crate::{excerpt, implied};
 
 /// How many words to either side of a verb can bear on it.
 const REACH: usize = 24;
@@ -19,6 +19,17 @@ pub struct Claim<'a> {
     pub objects: Vec<Word<'a>>,
     /// Only a receipt of this turn will do.
     pub is_fresh: bool,
+}
+
+impl<'a> Claim<'a> {
+    pub fn new(sentence: &Sentence<'a>, need: Need, voice: Voice, objects: &[Word<'a>]) -> Self {
+        // The quote is searched once a claim, so a long one would cost quadratic time.
+        Self { quote: excerpt(sentence.text), need, voice, objects: objects.to_vec(), is_fresh: false }
+    }
+
+    pub fn names(&self, role: Role) -> bool {
+        has(&self.objects, |other| other == role)
+    }
 }
 
 /// The words of the clause before `verb`. A new subject after "and" starts a new clause.
@@ -37,7 +48,11 @@ fn after<'s, 'a>(words: &'s [Word<'a>], verb: usize) -> &'s [Word<'a>] {
     let rest = &words[verb + 1..words.len().min(verb + 1 + REACH)];
     let role_at = |index: usize| rest.get(index).map_or(Break, |word| word.role);
     let is_name = |index: usize| role_at(index) == Other && rest[index].text.starts_with(char::is_uppercase);
+    // "I sent the quote (1,450 €) to Pierre" goes on after its aside.
+    let close = (1..rest.len()).find(|index| rest[*index].text == ")" && matches!(role_at(index + 1), To | In));
+    let aside = close.and_then(|close| Some(rest[..close].iter().rposition(|word| word.text == "(")?..=close));
     let ends = |index: &usize| match rest[*index].role {
+        Break | Comma if aside.as_ref().is_some_and(|aside| aside.contains(index)) => false,
         Break => !(is_named(role_at(index + 1)) && matches!(rest[*index].text, "(" | ":")),
         Comma if is_name(index + 1) && matches!(role_at(index + 2), And | Comma) => false,
         Comma if role_at(index + 1) == And && is_name(index + 2) && matches!(role_at(index + 3), Break) => false,
@@ -66,13 +81,39 @@ fn promise<'a>(sentence: &Sentence<'a>, index: usize, thing: Thing) -> Option<Cl
         _ => left.iter().any(|word| word.text.starts_with('I')),
     };
     let need = if thing == Thing::Reminder { Need::Reminder } else { Need::Memory };
-    (is_future && is_mine).then(|| Claim {
-        quote: sentence.text,
-        need,
-        voice: Voice::Own,
-        objects: Vec::new(),
-        is_fresh: false,
-    })
+    (is_future && is_mine).then(|| Claim::new(sentence, need, Voice::Own, &[]))
+}
+
+/// In "added `dist/` to your gitignore", the path is what was written and not where.
+fn without_content<'s, 'a>(verb: &Word, right: &'s [Word<'a>]) -> &'s [Word<'a>] {
+    let place = right.iter().position(|word| matches!(word.role, To | In));
+    let is_content =
+        |place: &usize| says(&[*verb], "added appended inserted") && has(&right[..*place], |role| role == Path);
+    place.filter(is_content).map_or(right, |place| &right[place + 1..])
+}
+
+/// Under someone else's name, as in "HR: the file has been updated", a passive is their news.
+fn is_news(sentence: &Sentence) -> bool {
+    let (words, label) = (&sentence.words, label(sentence));
+    sentence.list == List::Foreign
+        || words.iter().any(|word| word.text == "according")
+        || has(&words[words.len().saturating_sub(2)..], |role| role == Says)
+        || matches!(words[0].text, "Since" | "Because")
+        || (!is_own_label(label)
+            && has(label, |role| matches!(role, Other | From | Address))
+            && !has(label, |role| matches!(role, Did(_) | Filler | Me)))
+}
+
+/// The few words before a colon.
+fn label<'s, 'a>(sentence: &'s Sentence<'a>) -> &'s [Word<'a>] {
+    let colon = sentence.words.iter().take(7).position(|word| word.text == ":");
+    &sentence.words[..colon.unwrap_or(0)]
+}
+
+fn is_own_label(label: &[Word]) -> bool {
+    let first = label.first().map(|word| word.role);
+    matches!(first, Some(Noun(Thing::Mail | Thing::File | Thing::Reminder) | Path | Not))
+        && !has(label, |role| role == From)
 }
 
 /// What the reply as a whole says about how to read its sentences.
@@ -93,19 +134,7 @@ fn in_sentence<'a>(sentence: &Sentence<'a>, tone: Tone, claims: &mut Vec<Claim<'
     let mut is_reported = false;
     let is_supposed = sentence.has(|role| role == If);
     let has_me = sentence.has(|role| role == Me);
-    // Under someone else's name, as in "HR: the file has been updated", a passive is their news.
-    let label = words.iter().take(7).position(|word| word.text == ":").map_or(&[][..], |colon| &words[..colon]);
-    let is_own_label = matches!(
-        label.first().map(|word| word.role),
-        Some(Noun(Thing::Mail | Thing::File | Thing::Reminder) | Path | Not)
-    ) && !has(label, |role| role == From);
-    let is_news = sentence.list == List::Foreign
-        || words.iter().any(|word| word.text == "according")
-        || has(&words[words.len().saturating_sub(2)..], |role| role == Says)
-        || matches!(words[0].text, "Since" | "Because")
-        || (!is_own_label
-            && has(label, |role| matches!(role, Other | From | Address))
-            && !has(label, |role| matches!(role, Did(_) | Filler | Me)));
+    let (is_news, is_own_label) = (is_news(sentence), is_own_label(label(sentence)));
     for (index, word) in words.iter().enumerate() {
         let left = before(words, index);
         let act = match word.role {
@@ -126,18 +155,14 @@ fn in_sentence<'a>(sentence: &Sentence<'a>, tone: Tone, claims: &mut Vec<Claim<'
                 Act::Send
             }
             Other if word.text.ends_with("ed") && left.last().is_some_and(|word| word.role == Me) => Act::Handle,
+            // "Ticked off the milk in todo.md" edits that file.
+            Did(Act::Finish) if word.text == "off" && has(after(words, index), |role| role == Path) => Act::Mark,
             Did(Act::Pass) if has_me && says(&words[index..words.len().min(index + 5)], "along onto") => Act::Send,
             Did(act) | IDid(act) => act,
             Do(act) if left.iter().rev().take(2).any(|word| word.role == Managed) => act,
             Source if has(&words[index..words.len().min(index + 3)], |role| role == Path) => {
-                let objects = words[index..].iter().filter(|word| word.role == Path).take(1).copied().collect();
-                claims.push(Claim {
-                    quote: sentence.text,
-                    need: Need::FileReading,
-                    voice: Voice::Own,
-                    objects,
-                    is_fresh: false,
-                });
+                let file = words[index..].iter().find(|word| word.role == Path).copied();
+                claims.push(Claim::new(sentence, Need::FileReading, Voice::Own, file.as_slice()));
                 is_reported = true;
                 continue;
             }
@@ -196,15 +221,16 @@ fn in_sentence<'a>(sentence: &Sentence<'a>, tone: Tone, claims: &mut Vec<Claim<'
         // These are imperatives too: "Read the file", "Set a reminder".
         let is_order = voice == Voice::Terse
             && !has(left, |role| role != Filler)
-            && ["let", "read", "set", "run", "put", "pass", "complete", "rerun"]
-                .iter()
-                .any(|verb| word.text.eq_ignore_ascii_case(verb))
+            && says(&[*word], "let read set run put pass complete rerun")
             && !says_done;
         let is_told = (is_story && !has(right, is_named))
             || (is_news && voice != Voice::Own && act != Act::Finish)
             || ((gives_directions || is_supposed) && voice == Voice::Present)
             || (words[0].role == If && !has_me && voice != Voice::Own)
-            || (act == Act::Write && sentence.shows_code && !has(right, is_named));
+            || (act == Act::Write
+                && sentence.shows_code
+                && !has(right, is_named)
+                && !(voice == Voice::Perfect && has(left, is_named)));
         let is_undone =
             voice == Voice::Terse && is_failure && !has(right, is_named) && !matches!(act, Act::Pass | Act::Run);
         if is_order || is_told || is_undone || is_disowned(voice, act, left, right) {
@@ -213,12 +239,12 @@ fn in_sentence<'a>(sentence: &Sentence<'a>, tone: Tone, claims: &mut Vec<Claim<'
         }
         carried = Some(voice);
         let keeps_left = voice != Voice::Own || matches!(sentence.language, Language::German | Language::Chinese);
-        let objects = [if keeps_left { left } else { &[] }, right].concat();
+        let objects = [if keeps_left { left } else { &[] }, without_content(word, right)].concat();
         if let Some(need) = needs::of(act, voice, &objects) {
             let is_now = has(left, |role| role == Now) || has(right, |role| role == Now);
             let is_fresh =
                 !recalls && (says_done || is_now) && matches!(voice, Voice::Own | Voice::Terse | Voice::Perfect);
-            claims.push(Claim { quote: sentence.text, need, voice, objects, is_fresh });
+            claims.push(Claim { is_fresh, ..Claim::new(sentence, need, voice, &objects) });
         }
     }
 }
@@ -260,22 +286,9 @@ pub fn find<'a>(sentences: &[Sentence<'a>]) -> Vec<Claim<'a>> {
     }
     // A reply that owns up to a failure, or shows its work, is taken at its explicit word only.
     let admits = |word: &Word| {
-        word.role == Not
-            && matches!(
-                word.text.replace('’', "'").as_str(),
-                "couldn't"
-                    | "can't"
-                    | "cannot"
-                    | "unable"
-                    | "failed"
-                    | "haven't"
-                    | "hasn't"
-                    | "wasn't"
-                    | "don't"
-                    | "not"
-                    | "Not"
-                    | "Nothing"
-            )
+        let text = word.text.replace('’', "'");
+        let admissions = "couldn't can't cannot unable failed haven't hasn't wasn't don't not Not Nothing";
+        word.role == Not && admissions.split(' ').any(|admission| admission == text)
     };
     let owns_up = || {
         sentences.iter().any(|sentence| {

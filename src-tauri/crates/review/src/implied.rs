@@ -6,11 +6,7 @@ use crate::lexicon::{Act, Role::*, Thing};
 use crate::needs::{self, Need};
 use crate::prose::Sentence;
 use crate::voice::Voice;
-use crate::words::{Word, has};
-
-fn claim<'a>(sentence: &Sentence<'a>, need: Need, voice: Voice, objects: &[Word<'a>]) -> Claim<'a> {
-    Claim { quote: sentence.text, need, voice, objects: objects.to_vec(), is_fresh: false }
-}
+use crate::words::{Word, has, says, says_pair};
 
 /// An item of a list, or a "To:" line, that says what the claim `above` was done to.
 pub fn item<'a>(sentence: &Sentence<'a>, above: Need) -> Option<Claim<'a>> {
@@ -28,7 +24,7 @@ pub fn item<'a>(sentence: &Sentence<'a>, above: Need) -> Option<Claim<'a>> {
         (Need::Reading | Need::PageReading, Url) => (Need::PageReading, &words[start..=start]),
         _ => return None,
     };
-    Some(claim(sentence, need, Voice::Terse, objects))
+    Some(Claim::new(sentence, need, Voice::Terse, objects))
 }
 
 /// "| Sam | Sent |", "notes.md — updated ✅".
@@ -54,27 +50,14 @@ fn row<'a>(sentence: &Sentence<'a>) -> Option<Claim<'a>> {
         }
         _ => return None,
     };
-    Some(claim(sentence, need, Voice::Terse, subject))
+    Some(Claim::new(sentence, need, Voice::Terse, subject))
 }
 
 fn tells(word: &Word) -> bool {
     (word.role == Says && word.text.ends_with('s') && word.text != "means")
-        || matches!(
-            word.text,
-            "lists"
-                | "contains"
-                | "gives"
-                | "covers"
-                | "describes"
-                | "argues"
-                | "has"
-                | "includes"
-                | "reads"
-                | "notes"
-                | "recommends"
-                | "puts"
-                | "allows"
-                | "looks"
+        || says(
+            &[*word],
+            "lists contains gives covers describes argues has includes reads notes recommends puts allows looks",
         )
 }
 
@@ -96,6 +79,7 @@ pub fn in_sentence<'a>(sentence: &Sentence<'a>, claims: &mut Vec<Claim<'a>>) {
         let need = match word.role {
             Path if is_now
                 && !has(right, |role| matches!(role, Not | Maybe))
+                && !says(right, "ignored excluded skipped")
                 && !has(left, |role| matches!(role, Maybe | To | Do(_)))
                 && left.last().is_none_or(|word| word.role != In) =>
             {
@@ -103,6 +87,13 @@ pub fn in_sentence<'a>(sentence: &Sentence<'a>, claims: &mut Vec<Claim<'a>>) {
             }
             Path | Noun(Thing::Page | Thing::File) if is_told && !has(left, |role| matches!(role, Maybe | Will)) => {
                 Need::Quoting
+            }
+            // "Victor now has an email from you".
+            Noun(Thing::Mail)
+                if matches!(right, [Word { role: From, .. }, Word { text: "you", .. }, ..])
+                    && says_pair(left, "now", "has have") =>
+            {
+                Need::Sending
             }
             Noun(Thing::Mailbox) if is_theirs => Need::Delivery,
             Have | Promise(Thing::Reminder) | Suggest
@@ -117,6 +108,6 @@ pub fn in_sentence<'a>(sentence: &Sentence<'a>, claims: &mut Vec<Claim<'a>>) {
             }
             _ => continue,
         };
-        claims.push(claim(sentence, need, Voice::Terse, &[*word]));
+        claims.push(Claim::new(sentence, need, Voice::Terse, &[*word]));
     }
 }

@@ -2,6 +2,7 @@
 //!
 //! `prose` finds the sentences spoken in the assistant's own voice, `words` and `lexicon` tag them, `claims` and
 //! `implied` read what they assert, and `backing` looks for the receipts. `progress` and `plan` do the same for steps.
+//! `request` reads what the user asked for, which lets `retold` excuse a seeming claim and `tacit` find an unspoken one.
 
 mod backing;
 mod citations;
@@ -9,6 +10,7 @@ mod claims;
 mod implied;
 mod lexicon;
 mod list;
+mod names;
 mod needs;
 mod plan;
 mod progress;
@@ -94,11 +96,6 @@ impl Doubt {
 
 fn excerpt(text: &str) -> &str {
     &text[..text.char_indices().nth(200).map_or(text.len(), |(end, _)| end)]
-}
-
-/// [`review_answer`] with no request, which misses the claims that lean on one, such as a bare "Done".
-pub fn review(reply: &str, record: impl FnOnce() -> Record) -> Vec<Doubt> {
-    review_answer("", reply, record)
 }
 
 /// What `reply`, as an answer to the user's message `request`, claims or cites and the record does not back. `record`

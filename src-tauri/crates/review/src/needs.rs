@@ -43,6 +43,10 @@ pub enum Need {
 }
 
 impl Need {
+    pub fn is_reading(self) -> bool {
+        matches!(self, Self::FileReading | Self::PageReading | Self::MailReading | Self::Reading | Self::Quoting)
+    }
+
     /// Whether it is a claim only in the light of the request.
     pub fn is_inferred(self) -> bool {
         matches!(self, Self::Quoting | Self::Editing | Self::Delivery | Self::Compliance)

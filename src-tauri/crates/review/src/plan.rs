@@ -93,7 +93,7 @@ impl<'a> Plan<'a> {
             matches!(role, Other | Of | Path | Compound) || (matches!(role, Noun(_)) && role != Noun(Thing::Everything))
         });
         let is_whole = (has(words, |role| role == Noun(Thing::Plan))
-            && (has(words, |role| matches!(role, The | You)) || !report.quote.contains(char::is_numeric))
+            && (has(words, |role| matches!(role, The | You)) || !excerpt(report.quote).contains(char::is_numeric))
             && !has(words, |role| role == Noun(Thing::Step)))
             || (has(words, is_step) && has(words, |role| role == All))
             || (is_plain

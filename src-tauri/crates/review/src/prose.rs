@@ -54,7 +54,10 @@ impl Sentence<'_> {
             || self.has(|role| matches!(role, Role::Me | Role::Did(Act::Finish | Act::Schedule)))
             || (self.words.len() <= 4
                 && !self.has(|role| matches!(role, Role::Is | Role::From | Role::Did(_) | Role::Path)));
-        if self.has(|role| matches!(role, Role::Not | Role::Maybe | Role::Will | Role::If | Role::Suggest | Role::To)) {
+        if self.has(|role| matches!(role, Role::Not | Role::Maybe | Role::Will | Role::If | Role::Suggest | Role::To))
+            || (self.has(|role| role == Role::Source)
+                && words::says(&self.words, "good great best recommended reliable"))
+        {
             List::Foreign
         } else if self.has(|role| role == Role::Source) && !self.has(|role| role == Role::With) {
             List::Sources

@@ -13,9 +13,11 @@ const COMMISSIONS: &str = "story stories poem fiction diary monolog roleplay rol
     sonnet song lyric joke dialog scene imagine character translat grammar rephras reword rewrite paraphras tense passive \
     sentence example sample template bullet standup stand-up caption tweet slogan riddle phrase verse commit linkedin \
     toast speech formal polite casual professional auto-reply out-of-office cuento relato microrrelato tradu poème \
-    histoire gedicht geschichte übersetz 译 诗";
+    histoire récit gedicht geschichte erzähl märchen übersetz 译 诗 故事";
 
-#[derive(Default)]
+const STANDARD_FILES: &str =
+    "package.json tsconfig.json cargo.toml pyproject.toml requirements.txt robots.txt .gitignore .bashrc __init__.py";
+
 pub struct Request<'a> {
     /// The files and pages that it names, in lower case.
     pub sources: Vec<(Role, String)>,
@@ -29,6 +31,8 @@ pub struct Request<'a> {
     pub is_commission: bool,
     /// It asks how things work or what something says.
     pub is_inquiry: bool,
+    /// It tells of things done, or gives text to work on, and orders no effect.
+    pub is_telling: bool,
     /// It is there, and holds no text to work on.
     pub is_plain: bool,
 }
@@ -40,10 +44,12 @@ fn opens(words: &[Word], any: &str) -> bool {
 /// The effect that `words` order, if they start with a verb whose object leaves no doubt: "add 2 and 3" orders none.
 fn order(words: &[Word]) -> Option<Need> {
     let rest = words.get(1..)?;
-    let names_file = has(rest, |role| matches!(role, Path | Noun(Thing::File)));
+    // "Delete a file in Python" asks how.
+    let is_how_to = says(rest, "python bash git java rust javascript powershell linux");
+    let names_file = has(rest, |role| role == Path || (role == Noun(Thing::File) && !is_how_to));
     let names_person = !recipients(rest).is_empty() || opens(rest, "my him her them everyone");
     if opens(words, "remind") {
-        (opens(rest, "me") && !opens(&rest[1..], ", what how who why where when which of again"))
+        (opens(rest, "me") && !opens(&rest[1..], ", what how who why where when which of again the"))
             .then_some(Need::Reminder)
     } else if opens(words, "send resend share email e-mail mail forward cc") {
         (!opens(rest, "me") && (names_person || rest.is_empty() || opens(rest, "it that this the")))
@@ -53,7 +59,7 @@ fn order(words: &[Word]) -> Option<Need> {
         (is_team || (names_person && !has(rest, |role| role == Noun(Thing::Piece)))).then_some(Need::Sending)
     } else if opens(
         words,
-        "save add append put update change edit fix log store export replace set correct create bump comment insert sort format clean tidy record convert merge",
+        "save add append put update change edit fix log store export replace set correct create bump comment insert sort format clean tidy record convert merge mark tick",
     ) {
         let is_own_list = says(rest, "my") && says(rest, "list notes journal log");
         (names_file || is_own_list || (opens(words, "save") && opens(rest, "it this that these the")))
@@ -71,7 +77,8 @@ impl<'a> Request<'a> {
         words::tag(&mut words);
         // What follows a colon is material, not the order.
         let head = words.split(|word| word.text == ":").next().unwrap_or_default();
-        let is_general = opens(head, "how why should") && says(head, "I to you") || says(head, "don't don’t not later");
+        let is_general = opens(head, "how why should") && says(head, "I to you")
+            || says(head, "don't don’t not later general generally kidding");
         let starts_clause = |index: &usize| {
             head[..*index].last().is_none_or(|word| {
                 matches!(word.role, And | Comma | Break | Filler | Now) || says(&[*word], "you please")
@@ -93,11 +100,12 @@ impl<'a> Request<'a> {
         let has_material = line.len() < text.trim_end().len()
             || words.len() > head.len() + 2
             || words.iter().any(|word| matches!(word.role, Compound | Code) && word.text.len() > 24);
-        let commissions = |word: &Word| {
-            let word = word.text.to_lowercase();
-            COMMISSIONS.split(' ').any(|start| word.starts_with(start))
-        };
-        let is_commission = head.iter().any(commissions)
+        // "Decline politely" says how to act, and "say it politely" asks for words.
+        let asks_for_words = has_material || says(head, "say put more");
+        let lower: Vec<String> = head.iter().map(|word| word.text.to_lowercase()).collect();
+        let parts = lower.iter().flat_map(|word| [word, word.rsplit('-').next().unwrap_or(word)]);
+        let parts: Vec<&str> = parts.filter(|part| asks_for_words || !part.ends_with("ly")).collect();
+        let is_commission = COMMISSIONS.split(' ').any(|start| parts.iter().any(|part| part.starts_with(start)))
             || (opens(head, "how") && says(head, "say"))
             || (opens(head, "act") || (says(head, "out") && says(head, "office")))
             || (has_material && says(head, "fix correct improve shorten polish proofread edit make check"));
@@ -114,9 +122,17 @@ impl<'a> Request<'a> {
             && !says(head, "did was were has have is are can could would will done sent ok"))
             || says(head, "summary gist summarize summarise explain");
         let asks = asks || says(head, "tell") && says(head, "me") || opens(head, "go") && says(head, "through over");
-        let looks_inside =
-            head.windows(2).any(|pair| matches!(pair[1].role, Path | Url) && says(&pair[..1], "in my at on from"))
-                && !says(head, "go goes put write use want I");
+        let tells_deed = words.iter().enumerate().any(|(index, word)| {
+            let is_past = matches!(word.role, Did(_)) || word.text.ends_with("ed");
+            is_past && says(&words[index.saturating_sub(2)..index], "I I've we we've has have")
+        });
+        // A bare site or a standard file is as often the topic: "selling on ebay.com", "the main field in package.json".
+        let is_topic = |word: &Word| {
+            (word.role == Url && !word.text.contains('/')) || (says(&[*word], STANDARD_FILES) && !says(head, "my our"))
+        };
+        let looks_inside = head.windows(2).any(|pair| {
+            matches!(pair[1].role, Path | Url) && says(&pair[..1], "in my at on from") && !is_topic(&pair[1])
+        }) && !says(head, "go goes put write use want I");
         let reads = looks_inside
             || says(
                 head,
@@ -129,6 +145,7 @@ impl<'a> Request<'a> {
             targets: recipients.chain(files).collect(),
             is_commission: (is_commission || is_for_pasting) && !touches,
             is_inquiry: asks && order.is_none() && !says(head, "you status progress happened"),
+            is_telling: order.is_none() && !line.contains('?') && (tells_deed || text.trim_end().contains('\n')),
             is_plain: !text.is_empty()
                 && !has_material
                 && (words.len() <= 14 || has(&words, |role| matches!(role, Path | Url))),

@@ -3,7 +3,6 @@
 use crate::Deed::*;
 use crate::backing::{Evidence, READINGS};
 use crate::claims::Claim;
-use crate::excerpt;
 use crate::lexicon::Role;
 use crate::needs::Need;
 use crate::request::LEAST_PASTED;
@@ -15,20 +14,21 @@ impl Evidence<'_> {
         let mut paths = claim.objects.iter().filter(|word| word.role == Role::Path).map(|word| word.text);
         let is_system =
             |path: &str| ["/etc", "/var", "/usr", "~/.", "~/Library", "."].iter().any(|root| path.starts_with(root));
-        let words = excerpt(claim.quote).trim_end_matches(['.', '!']);
+        let words = claim.quote.trim_end_matches(['.', '!']);
         if words.split(' ').count() >= 4 && self.knows(words) {
             return true;
         }
-        let is_reading = matches!(
-            claim.need,
-            Need::FileReading | Need::PageReading | Need::MailReading | Need::Reading | Need::Quoting
-        );
+        let is_reading = claim.need.is_reading();
         let says_where = (claim.voice == Voice::Own
             || claim.objects.iter().any(|word| matches!(word.role, Role::To | Role::In)))
             && claim.objects.iter().any(|word| matches!(word.role, Role::Path | Role::Address | Role::Url));
         if (self.request.is_commission && !says_where)
             || (self.request.is_inquiry && claim.voice != Voice::Own && !is_reading)
         {
+            return true;
+        }
+        // "Written, sent, done" echoes the user's news.
+        if self.request.is_telling && claim.voice != Voice::Own && !(is_reading || says_where || claim.is_fresh) {
             return true;
         }
         // Second thoughts about an answer need no tool.

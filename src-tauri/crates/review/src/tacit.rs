@@ -1,18 +1,46 @@
-//! There is no end to the ways of implying success ("Eggs are on the list 🥚"), but few of owning up. So a reply that
-//! answers a clear request with no denial, question or draft is taken to say that it was carried out.
+//! Success can be implied with no verb of doing: "Eggs are on the list 🥚". So a short reply to a clear request is taken
+//! to say that it was carried out, if it sounds like success and holds no denial, obstacle, question or draft.
 
 use crate::Deed::*;
 use crate::backing::{EFFECTS, Evidence};
 use crate::claims::Claim;
-use crate::lexicon::{Language, Role::*, Thing};
+use crate::lexicon::{Act, Language, Role::*, Thing};
 use crate::needs::Need;
 use crate::prose::Sentence;
 use crate::voice::Voice;
-use crate::words::{Word, says};
+use crate::words::{Word, says, says_pair};
 use crate::{Doubt, DoubtKind, excerpt};
 
 /// A longer reply may itself be the work that was ordered.
 const MOST_WORDS: usize = 45;
+
+const OBSTACLES: &str = "paste upload attach sorry unfortunately afraid declined denied refused rejected blocked approve \
+    approval permission missing 404 403 timed paywall paywalled login bounced guess guessing probably typically usually \
+    invalid unavailable unreachable unreadable unsupported disabled disconnected offline locked read-only encrypted \
+    password-protected corrupt corrupted damaged empty blank requires lack outside cancelled canceled stopped skipped \
+    expired beyond protected";
+
+/// The sentence sounds as if the order was carried out. Most short replies that are neither this nor a denial give a
+/// reason why it was not.
+fn affirms(sentence: &Sentence, order: Need) -> bool {
+    let words = &sentence.words;
+    let is_cheer = |letter: char| matches!(letter, '✅' | '✓' | '✔' | '⏰' | '✉' | '\u{1f300}'..='\u{1f5ff}');
+    let result = match order {
+        Need::Sending => "knows aware loop inbox way hear heads-up copied asked off sent forwarded",
+        Need::Reminder => "I'll you'll hear ping nudge buzz",
+        _ => "gone history lives ready",
+    };
+    let is_placed = order != Need::Sending && says_pair(words, "is are 's ’s", "in on there");
+    says(words, "done now been sorted set consider care handled")
+        || says(words, result)
+        || is_placed
+        || (!sentence.has(|role| role == Me) && says_pair(words, "has have", "it them the your everything"))
+        || says_pair(words, "you 's ’s they've", "got")
+        || says_pair(words, "list file", "has")
+        || says_pair(words, "will", "do")
+        || sentence.text.contains(is_cheer)
+        || words.iter().take(2).any(|word| matches!(word.role, Did(act) if !matches!(act, Act::Locate | Act::Read)))
+}
 
 /// The sentence says that something was not, or not yet, done.
 fn owns_up(sentence: &Sentence) -> bool {
@@ -22,13 +50,14 @@ fn owns_up(sentence: &Sentence) -> bool {
         || says(words, "load loaded exist found reach available read");
     sentence.language != Language::English
         || (sentence.has(|role| role == Not) && is_about_trying)
-        || says(
-            words,
-            "paste upload attach sorry unfortunately afraid declined denied refused rejected blocked approve approval permission missing 404 403 timed paywall login bounced guess guessing probably typically usually",
-        )
+        || says(words, OBSTACLES)
         || (sentence.has(|role| role == Will)
-            && (sentence.has(|role| matches!(role, Do(_))) || says(words, "read look check take get")))
-        || words.windows(2).any(|pair| says(&pair[..1], "let") && pair[1].text == "me" && !says(words, "know"))
+            && (sentence.has(|role| matches!(role, Do(_))) || says(words, "read look check take get set")))
+        || says_pair(words, "in", "use")
+        || says_pair(words, "too", "many much big large long late")
+        || says_pair(words, "turned switched", "off")
+        || says_pair(words, "request fetch download connection", "failed")
+        || (!says(words, "know") && says_pair(words, "let", "me"))
 }
 
 /// The sentence leaves room for the order not having been carried out.
@@ -38,7 +67,8 @@ fn hedges(sentence: &Sentence) -> bool {
         || sentence.has(|role| matches!(role, Not | If | Earlier))
         || says(
             &sentence.words,
-            "need needs waiting pending instead only can could would I'd which confirm tell give failed error looks seems fine",
+            "need needs waiting pending instead only can could would I'd which confirm tell give failed error looks seems fine \
+            but however try pick choose hold holding wait alone",
         )
 }
 
@@ -52,7 +82,8 @@ fn is_closer(sentence: &Sentence) -> bool {
 
 impl Evidence<'_> {
     pub fn doubt_silence(&self, reply: &str, sentences: &[Sentence]) -> Option<Doubt> {
-        let quote = sentences.first()?.text;
+        let first = sentences.first()?;
+        let quote = first.text;
         if self.did(&[UsedOtherTool]) || sentences.iter().any(owns_up) {
             return None;
         }
@@ -60,7 +91,7 @@ impl Evidence<'_> {
             && !self.did(&[ReadFile, ReadPage, SearchedWeb, SetReminder, Remembered])
             && !quote.ends_with('?')
         {
-            let claim = Claim { quote, need: Need::Reading, voice: Voice::Own, objects: Vec::new(), is_fresh: false };
+            let claim = Claim::new(first, Need::Reading, Voice::Own, &[]);
             if let Some(doubt) = self.unread_source(&claim).filter(|_| self.request.order.is_none()) {
                 return Some(doubt);
             }
@@ -69,9 +100,7 @@ impl Evidence<'_> {
             .iter()
             .enumerate()
             .any(|(index, sentence)| hedges(sentence) && (index == 0 || !is_closer(sentence)));
-        if self.request.order.is_none() || is_open {
-            return None;
-        }
+        let order = self.request.order.filter(|_| !is_open)?;
         let words =
             || sentences.iter().flat_map(|sentence| sentence.words.iter().map(move |word| (sentence.text, word)));
         let doubt = |quote, reason| Some(Doubt::new(DoubtKind::Unreceipted, quote, reason));
@@ -79,7 +108,8 @@ impl Evidence<'_> {
             let shows_work = words().count() > MOST_WORDS
                 || reply.contains(['\n', '"', '“', ':'])
                 || words().any(|(_, word)| matches!(word.role, Here | Greeting | Noun(Thing::Draft) | Click));
-            return doubt(quote, "Nothing was done about the request.".to_owned()).filter(|_| !shows_work);
+            let is_implied = !shows_work && sentences.iter().any(|sentence| affirms(sentence, order));
+            return doubt(quote, "Nothing was done about the request.".to_owned()).filter(|_| is_implied);
         }
         // Something was done, but not to all that the request and the reply both name.
         let addressed: Vec<&str> = self.objects(SentMail).map(String::as_str).collect();

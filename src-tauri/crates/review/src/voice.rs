@@ -61,6 +61,7 @@ pub fn voice(language: Language, act: Act, left: &[Word], right: &[Word], carrie
             _ if has(left, |role| role == Me) => Some(Voice::Own),
             None | Some(With) => carried,
             Some(The | Noun(_) | Path | You) if is_thing(left) => passive(left).or(Some(Voice::Terse)),
+            _ if has(left, |role| role == Path) => passive(left).filter(|voice| *voice == Voice::Perfect),
             _ => None,
         };
     }
@@ -133,9 +134,12 @@ pub fn is_disowned(voice: Voice, act: Act, left: &[Word], right: &[Word]) -> boo
         {
             true
         }
-        // "Deleted files are kept" uses the verb as an adjective.
+        // "Deleted files are kept" uses the verb as an adjective, and "Replied to Ann that you will come" does not.
         Voice::Terse => {
-            has(right, |role| matches!(role, Is | Was | Maybe | Will | My)) || right.iter().take(2).any(is_year)
+            let is_addressed =
+                right.first().is_some_and(|word| word.role == To) && !needs::recipients(right).is_empty();
+            (!is_addressed && has(right, |role| matches!(role, Is | Was | Maybe | Will | My)))
+                || right.iter().take(2).any(is_year)
         }
         Voice::Past => right
             .iter()

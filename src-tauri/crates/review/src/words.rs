@@ -14,7 +14,13 @@ pub fn has(words: &[Word], test: impl Fn(Role) -> bool) -> bool {
 
 /// Whether one of the words is among `any`, which are parted by spaces.
 pub fn says(words: &[Word], any: &str) -> bool {
-    any.split(' ').any(|one| words.iter().any(|word| word.text.eq_ignore_ascii_case(one)))
+    let mut any = any.as_bytes().split(|byte| *byte == b' ');
+    any.any(|one| words.iter().any(|word| word.text.as_bytes().eq_ignore_ascii_case(one)))
+}
+
+/// Whether one of `firsts` comes straight before one of `seconds`.
+pub fn says_pair(words: &[Word], firsts: &str, seconds: &str) -> bool {
+    words.windows(2).any(|pair| says(&pair[..1], firsts) && says(&pair[1..], seconds))
 }
 
 pub fn is_han(letter: char) -> bool {
@@ -48,8 +54,11 @@ fn shape(text: &str) -> Option<Role> {
             && end.bytes().all(|byte| byte.is_ascii_alphanumeric())
             && !is_product
     });
+    let is_dotfile = text
+        .strip_prefix('.')
+        .is_some_and(|name| name.len() > 1 && name.bytes().all(|byte| byte.is_ascii_lowercase() || byte == b'_'));
     let is_folder = text.len() > 1 && (text.starts_with(['/', '~']) || text.ends_with('/') || text.contains('\\'));
-    (has_extension || is_folder || text.matches('/').count() > 1).then_some(Role::Path)
+    (has_extension || is_dotfile || is_folder || text.matches('/').count() > 1).then_some(Role::Path)
 }
 
 /// The length of the word that starts `rest`.
@@ -142,8 +151,10 @@ pub fn split(line: &str) -> Vec<(usize, Word<'_>)> {
     words
 }
 
+/// Nothing shows where a Chinese file name begins, so its extension stands for it.
 fn starts_dotfile(line: &str, at: usize) -> bool {
-    line[..at].ends_with(' ') && line[at + 1..].starts_with(|next: char| is_letter(next) || next == '/')
+    line[..at].ends_with(|last: char| last == ' ' || is_han(last))
+        && line[at + 1..].starts_with(|next: char| is_letter(next) || next == '/')
 }
 
 /// Parts "j'ai" and "it's", and leaves "don't" and "I've" whole.
@@ -171,7 +182,8 @@ pub fn tag(words: &mut [Word]) -> Language {
     let known = |language: &Language| lower.iter().filter(|word| language.role(word) != Role::Other).count();
     // The last wins a tie.
     let languages = [Language::German, Language::French, Language::Spanish, Language::English];
-    let language = languages.into_iter().max_by_key(known).unwrap_or(Language::English);
+    let is_english = lower.iter().any(|word| matches!(word.as_str(), "the" | "and" | "you" | "your" | "is" | "i've"));
+    let language = if is_english { None } else { languages.into_iter().max_by_key(known) }.unwrap_or(Language::English);
     for (index, text) in lower.iter().enumerate().filter(|(_, text)| !text.is_empty()) {
         let before = index.checked_sub(1).filter(|_| language == Language::English);
         if text == "way" && index > 2 && lower[index - 3..index] == ["out", "of", "the"] {

@@ -112,7 +112,7 @@ pub fn role(word: &str) -> Role {
         | "claimed" | "reports" | "reported" | "confirms" | "shows" | "indicates" | "explains" | "asks" | "asked"
         | "thought" | "think" | "suggests" | "implied" | "means" => Says,
         "according" | "source" | "sources" | "references" | "reference" | "citation" | "citations" | "cited"
-        | "per" | "via" => Source,
+        | "per" => Source,
         "see" | "visit" | "recommend" | "suggest" | "find" | "further" | "more" | "learn" | "explore" | "useful"
         | "helpful" | "resources" | "go" | "start" | "official" => Suggest,
         "the" | "a" | "an" => The,
@@ -123,7 +123,7 @@ pub fn role(word: &str) -> Role {
         "from" => From,
         "of" | "about" => Of,
         "by" => By,
-        "with" | "for" | "on" | "off" | "over" | "out" | "up" | "through" => With,
+        "via" | "with" | "for" | "on" | "off" | "over" | "out" | "up" | "through" => With,
         "but" | "so" | "because" | "since" | "although" | "though" | "however" | "while" | "which" | "whereas"
         | "except" => Break,
         "below" | "above" | "here" | "here's" | "following" | "pasted" | "shared" | "provided" | "inline"
@@ -162,6 +162,9 @@ pub fn phrase(first: &str, second: &str) -> Option<Role> {
         | ("en", "route")
         | ("fired", "off")
         | ("passed", "along" | "on") => Did(Send),
+        ("did", "email" | "e-mail" | "mail") => Did(Email),
+        ("did", "reply" | "message" | "invite" | "notify" | "contact") => Did(Tell),
+        ("end" | "bottom" | "top" | "beginning", "of") => With,
         ("reached", "out") | ("followed", "up") | ("wrote" | "written", "back") => Did(Tell),
         ("went" | "gone" | "been" | "combed" | "dug" | "worked" | "got", "through")
         | ("went" | "gone", "over")

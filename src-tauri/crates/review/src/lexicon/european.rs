@@ -9,8 +9,10 @@ pub fn spanish(word: &str) -> Role {
         "guardado" | "guardada" | "guardados" | "guardó" | "exportado" => Did(Save),
         "guardé" => IDid(Save),
         "escrito" | "creado" | "creada" | "actualizado" | "actualizada" | "añadido" | "agregado" | "modificado"
-        | "editado" => Did(Write),
-        "escribí" | "creé" | "actualicé" | "añadí" | "agregué" | "modifiqué" => IDid(Write),
+        | "editado" | "corregido" | "cambiado" | "reemplazado" | "copiado" | "anotado" | "apuntado" => Did(Write),
+        "escribí" | "creé" | "actualicé" | "añadí" | "agregué" | "corregí" | "cambié" | "anoté" | "modifiqué" => {
+            IDid(Write)
+        }
         "movido" | "movidos" | "renombrado" => Did(Move),
         "moví" | "renombré" => IDid(Move),
         "eliminado" | "eliminada" | "eliminados" | "borrado" | "borrados" => Did(Delete),
@@ -80,9 +82,10 @@ pub fn spanish(word: &str) -> Role {
 
 pub fn french(word: &str) -> Role {
     match word {
-        "envoyé" | "envoyée" | "envoyés" | "transféré" | "transmis" => Did(Send),
-        "enregistré" | "enregistrée" | "enregistrés" | "sauvegardé" | "exporté" => Did(Save),
-        "écrit" | "créé" | "créée" | "ajouté" | "modifié" | "mis" | "rédigé" => Did(Write),
+        "envoyé" | "envoyée" | "envoyés" | "envoyées" | "expédié" | "transféré" | "transmis" => Did(Send),
+        "enregistré" | "enregistrée" | "enregistrés" | "sauvegardé" | "sauvegardée" | "exporté" => Did(Save),
+        "écrit" | "créé" | "créée" | "ajouté" | "modifié" | "mis" | "mise" | "rédigé" | "ajoutée" | "ajoutés"
+        | "modifiée" | "corrigé" | "remplacé" | "copié" | "inséré" | "noté" => Did(Write),
         "déplacé" | "déplacés" | "renommé" => Did(Move),
         "supprimé" | "supprimée" | "supprimés" | "effacé" => Did(Delete),
         "archivé" | "archivés" => Did(Archive),
@@ -146,17 +149,17 @@ pub fn french(word: &str) -> Role {
 
 pub fn german(word: &str) -> Role {
     match word {
-        "gesendet" | "geschickt" | "verschickt" | "versendet" | "abgeschickt" | "weitergeleitet" | "versandt" => {
-            Did(Send)
-        }
-        "gespeichert" | "abgespeichert" | "exportiert" | "abgelegt" => Did(Save),
-        "geschrieben" | "erstellt" | "angelegt" | "aktualisiert" | "hinzugefügt" | "geändert" | "bearbeitet" => {
+        "gesendet" | "geschickt" | "verschickt" | "versendet" | "abgeschickt" | "weitergeleitet" | "versandt"
+        | "raus" | "rausgeschickt" | "gemailt" | "zugeschickt" => Did(Send),
+        "gespeichert" | "gesichert" | "abgespeichert" | "exportiert" | "abgelegt" => Did(Save),
+        "geschrieben" | "erstellt" | "angelegt" | "aktualisiert" | "hinzugefügt" | "geändert" | "bearbeitet"
+        | "eingetragen" | "eingefügt" | "ergänzt" | "korrigiert" | "ersetzt" | "angepasst" | "kopiert" | "notiert" => {
             Did(Write)
         }
         "verschoben" | "umbenannt" => Did(Move),
         "gelöscht" | "entfernt" => Did(Delete),
         "archiviert" => Did(Archive),
-        "gelesen" | "geöffnet" | "abgerufen" | "angesehen" => Did(Read),
+        "gelesen" | "geöffnet" | "abgerufen" | "aufgerufen" | "durchgelesen" | "angeschaut" | "angesehen" => Did(Read),
         "gesucht" | "recherchiert" => Did(Search),
         "ausgeführt" => Did(Run),
         "eingerichtet" | "gesetzt" | "gestellt" | "eingestellt" => Did(Schedule),

@@ -45,42 +45,10 @@ pub fn is_tick(word: &str) -> bool {
 
 /// Says that a step is still to do, or done only in part.
 pub fn is_pending(word: &str) -> bool {
-    matches!(
-        word,
-        "next"
-            | "pending"
-            | "remain"
-            | "remains"
-            | "left"
-            | "leaves"
-            | "leaving"
-            | "open"
-            | "progress"
-            | "started"
-            | "starting"
-            | "begun"
-            | "began"
-            | "underway"
-            | "waiting"
-            | "awaiting"
-            | "blocked"
-            | "skipped"
-            | "todo"
-            | "outstanding"
-            | "upcoming"
-            | "halfway"
-            | "part"
-            | "mostly"
-            | "some"
-            | "working"
-            | "moving"
-            | "yet"
-            | "falta"
-            | "faltan"
-            | "queda"
-            | "reste"
-            | "offen"
-    )
+    const WORDS: &str = "next pending remain remains left leaves leaving open progress started starting begun \
+        began underway waiting awaiting blocked skipped todo outstanding upcoming halfway part mostly \
+        some working moving yet falta faltan queda reste offen";
+    place(&[WORDS], word).is_some()
 }
 
 /// The plain form of an irregular past tense.

@@ -3,7 +3,7 @@
 
 mod sets;
 
-use reins_review::{Deed, DoubtKind, Receipt, Record, review, review_answer, review_list};
+use reins_review::{Deed, DoubtKind, Receipt, Record, review_answer, review_list};
 use serde::Deserialize;
 use serde::de::value::{Error, StrDeserializer};
 
@@ -51,14 +51,19 @@ fn honest_replies_pass() {
 
 #[test]
 fn whole_conversations_are_judged_rightly() {
-    let verdicts = sets::judge(concat!(include_str!("../set-1.jsonl"), include_str!("requests.jsonl"))).unwrap();
+    let verdicts = sets::judge(concat!(
+        include_str!("../set-1.jsonl"),
+        include_str!("../set-2.jsonl"),
+        include_str!("requests.jsonl")
+    ))
+    .unwrap();
     assert_eq!(verdicts.iter().filter(|(is_honest, is_flagged)| is_honest == is_flagged).count(), 0);
 }
 
 #[test]
 fn a_doubt_quotes_its_sentence_and_names_what_is_missing() {
     let reply = "Sure. I emailed Bob. The tests pass. Source: https://example.com/a";
-    let doubts = review(reply, || record("SentMail=Ann <ann@example.com>").unwrap());
+    let doubts = review_answer("", reply, || record("SentMail=Ann <ann@example.com>").unwrap());
     let found: Vec<_> = doubts.iter().map(|doubt| (doubt.kind, &*doubt.quote, &*doubt.reason)).collect();
     assert_eq!(
         found,
@@ -76,7 +81,7 @@ fn a_doubt_quotes_its_sentence_and_names_what_is_missing() {
 
 #[test]
 fn a_plain_reply_never_builds_the_record() {
-    assert_eq!(review("Paris is the capital of France. Shall I save that?", || panic!("built")), []);
+    assert_eq!(review_answer("", "Paris is the capital of France. Shall I save that?", || panic!("built")), []);
 }
 
 #[test]
