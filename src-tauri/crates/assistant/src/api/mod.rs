@@ -24,7 +24,9 @@ pub use self::doctor::doctor;
 use crate::Result;
 use crate::core::{Core, Options};
 
-const CHANGE_POLL: Duration = Duration::from_millis(400);
+/// One change is often followed by more. Otherwise waking up to look is most of what an idle program costs.
+const POLL_AFTER_CHANGE: Duration = Duration::from_millis(250);
+const POLL_WHEN_QUIET: Duration = Duration::from_secs(1);
 
 /// A handle to one data folder. Clones share everything, and several programs may have the folder open at once.
 ///
@@ -50,10 +52,12 @@ impl Assistant {
             let settings = std::fs::metadata(&self.core.sources.file).and_then(|file| file.modified());
             (self.core.store.foreign_revision().ok(), settings.ok())
         };
-        let mut seen = revision();
+        let (mut seen, mut pause) = (revision(), POLL_AFTER_CHANGE);
         loop {
-            tokio::time::sleep(CHANGE_POLL).await;
+            tokio::time::sleep(pause).await;
+            pause = POLL_WHEN_QUIET.min(pause + pause / 4);
             if std::mem::replace(&mut seen, revision()) != seen {
+                pause = POLL_AFTER_CHANGE;
                 on_change();
             }
         }
