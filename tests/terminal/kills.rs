@@ -1,4 +1,6 @@
-//! SIGKILL at chosen points. Nothing is repeated, nothing is hidden, and the conversation goes on.
+//! SIGKILL at chosen points, and at random ones. Nothing is repeated, nothing is hidden, and the conversation goes on.
+
+mod campaign;
 
 use std::fs::File;
 use std::io::{Read, Write};
@@ -10,7 +12,8 @@ use reins_testkit::{ModelServer, Step};
 use rustix::pipe::{PipeFlags, fcntl_setpipe_size, pipe_with};
 use serde_json::json;
 
-use crate::rig::{Rig, assert_says, column, eventually, mail, shell, write};
+use self::campaign::{Campaign, Dice};
+use crate::rig::{REINS, Rig, assert_says, column, eventually, mail, shell, write};
 
 /// A `--json` turn whose output is a pipe with room for one line, so it cannot get past an event until it is let.
 struct Held {
@@ -177,4 +180,14 @@ fn a_killed_command_is_never_repeated_or_hidden() {
     let alive = File::open(rig.home.workspace().join("alive")).unwrap();
     assert!(eventually(|| alive.try_lock().is_ok()), "the command outlived the program");
     assert_settled(&rig, id, "unknown", 1, || runs(&rig));
+}
+
+#[test]
+fn random_kills_over_mixed_work_damage_lose_repeat_and_leave_nothing() {
+    let (rig, sink) = (Rig::with_model(campaign::model()), MailSink::start());
+    let env = rig.env.clone().into_iter().chain(campaign::switches(&sink)).collect();
+    let campaign = Campaign::new(REINS.as_ref(), rig.home.home(), env);
+    campaign.kill_terminal(20, &mut Dice::new(1));
+    let found = campaign.finish(&rig.model, &sink);
+    assert_eq!(found.faults, [], "{:#?}", found.seen);
 }

@@ -14,7 +14,7 @@ use crate::rig::Rig;
 use crate::tokens::QUESTION;
 
 const RUNS: usize = 11;
-const MESSAGES_A_CHAT: usize = 50;
+pub const MESSAGES_A_CHAT: usize = 50;
 const WORDS: f64 = 50_000.0;
 const COMMONEST: [&str; 12] =
     ["the", "to", "and", "of", "project", "meeting", "plan", "time", "a", "work", "team", "week"];
@@ -45,17 +45,18 @@ fn sentence(random: &mut fastrand::Rng) -> String {
     text
 }
 
-fn write_export(path: &Path, messages: usize) -> Result<()> {
+/// A chat of each of these lengths, oldest first.
+pub fn write_export(path: &Path, lengths: &[usize]) -> Result<()> {
     let (mut file, mut random) = (BufWriter::new(File::create(path)?), fastrand::Rng::with_seed(1));
     let sentences: Vec<String> = (0..100_000).map(|_| sentence(&mut random)).collect();
-    for id in 0..messages / MESSAGES_A_CHAT {
+    let mut times = 1_600_000_000..;
+    for (id, &length) in lengths.iter().enumerate() {
         let text = |at: usize| {
             let parts = (0..random.usize(1..12)).map(|_| sentences[random.usize(..sentences.len())].as_str());
             format!(r#""{}{}""#, String::from_iter(parts), if (id, at) == (1, 1) { "zeppelin" } else { "" })
         };
-        let texts: Vec<String> = (0..MESSAGES_A_CHAT).map(text).collect();
-        let times = 1_600_000_000 + (id * MESSAGES_A_CHAT) as i64..;
-        let chat = chatgpt::conversation(id, times.zip(texts.iter().map(String::as_str)))?;
+        let texts: Vec<String> = (0..length).map(text).collect();
+        let chat = chatgpt::conversation(id, times.by_ref().zip(texts.iter().map(String::as_str)))?;
         write!(file, "{}{chat}", if id == 0 { '[' } else { ',' })?;
     }
     file.write_all(b"]")?;
@@ -64,7 +65,7 @@ fn write_export(path: &Path, messages: usize) -> Result<()> {
 
 fn import_and_search(rig: &Rig, messages: usize, search_ms: u32) -> Result<Vec<Figure>> {
     let path = rig.home.home().join("conversations.json");
-    write_export(&path, messages)?;
+    write_export(&path, &vec![MESSAGES_A_CHAT; messages / MESSAGES_A_CHAT])?;
     let (import, report) = rig.json(&["import", &path.to_string_lossy()], 0)?;
     ensure!(report["messages"] == messages, "not all were imported: {report}");
     let label = format!("Importing {messages} messages, {} MB", path.metadata()?.len() / 1_000_000);

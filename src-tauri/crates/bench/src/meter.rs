@@ -7,7 +7,7 @@ use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 use wait4::Wait4;
 
-use crate::figure::Figure;
+use crate::figure::{Figure, middle};
 
 pub const ARGUMENT: &str = "--meter";
 
@@ -35,12 +35,8 @@ pub fn run_as_parent(command: &[String]) -> Result<ExitCode> {
 /// The median of each measure.
 pub fn median(runs: usize, run: impl FnMut(usize) -> Result<Cost>) -> Result<Cost> {
     let costs: Vec<Cost> = (0..runs).map(run).collect::<Result<_>>()?;
-    let middle = |measure: fn(&Cost) -> f64| {
-        let mut values: Vec<f64> = costs.iter().map(measure).collect();
-        values.sort_by(f64::total_cmp);
-        values[runs / 2]
-    };
-    Ok(Cost { wall_ms: middle(|c| c.wall_ms), cpu_ms: middle(|c| c.cpu_ms), peak_mib: middle(|c| c.peak_mib) })
+    let of = |measure: fn(&Cost) -> f64| middle(costs.iter().map(measure).collect());
+    Ok(Cost { wall_ms: of(|c| c.wall_ms), cpu_ms: of(|c| c.cpu_ms), peak_mib: of(|c| c.peak_mib) })
 }
 
 impl Cost {
