@@ -61,7 +61,7 @@ fn a_stopped_turn_and_a_finished_one_can_be_retried() {
     window.click("Carry on");
     window.sees_reply("Carried on.");
     window.click("Previous version");
-    window.sees(".entries", "This turn was interrupted");
+    window.sees_reply("A whole answer.");
     window.click("Next version");
     window.sees_reply("Carried on.");
     assert_eq!(window.eval("document.getAnimations().length"), 0);
