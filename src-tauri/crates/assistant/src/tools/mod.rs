@@ -32,6 +32,7 @@ use crate::settings::{Field, Settings};
 use crate::view::Edit;
 
 pub const REMEMBER_NAME: &str = memory::REMEMBER.name;
+pub const FINISH_STEP_NAME: &str = plan::FINISH_STEP.name;
 pub const USE_SKILL_NAME: &str = added::USE_SKILL.name;
 /// What a sub-agent may be given.
 const ERRAND_TOOLS: &[&str] = &[

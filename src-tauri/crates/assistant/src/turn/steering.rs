@@ -80,7 +80,9 @@ impl Turn<'_> {
         let done = listed(effects.iter().map(|step| step.summary.clone()).chain(reads));
         let open = self.plan.iter().flat_map(|plan| plan.open_steps());
         let open = open.map(|(number, step)| format!("Step {number}: {}", step.title));
-        let mut not_done = listed(open.chain(unfinished.iter().map(|step| step.summary.clone())));
+        // A step that did not close is among the open ones.
+        let unfinished = unfinished.iter().filter(|step| step.tool != tools::FINISH_STEP_NAME);
+        let mut not_done = listed(open.chain(unfinished.map(|step| step.summary.clone())));
         if not_done.is_empty() {
             not_done.push("The answer to your message".to_owned());
         }
