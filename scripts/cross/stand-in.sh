@@ -4,10 +4,11 @@
 previous=
 for argument in "$@"; do
   case "$previous" in
-    -o | /fo | /FO) : >"$argument" ;;
+    -o | --output) : >"$argument" ;;
     --build) mkdir -p "$OUT_DIR/lib" && : >"$OUT_DIR/lib/libempty.a" && : >"$OUT_DIR/lib/empty.lib" ;;
   esac
   case "$argument" in
+    "/?") echo "GNU windres" ;; # Asks which resource compiler this is.
     -Fo?*) : >"${argument#-Fo}" ;;
     -out:*) : >"${argument#-out:}" ;;
     *.a) : >>"$argument" ;;
