@@ -16,6 +16,7 @@ mod kills;
 mod memory;
 mod models;
 mod one_shot;
+#[cfg(unix)]
 mod plans;
 #[cfg(unix)]
 mod pty;

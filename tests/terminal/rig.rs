@@ -176,6 +176,7 @@ pub fn read(path: &str) -> Step {
     Step::call("read_file", json!({ "path": path }))
 }
 
+#[cfg(target_os = "linux")]
 pub fn shell(command: &str) -> Step {
     Step::call("run_shell_command", json!({ "command": command }))
 }
