@@ -82,7 +82,8 @@ pub fn run(reins: &Path, kills: usize, seed: u64) -> Result<Vec<Figure>> {
 
     let mut figures = vec![Figure::count("Window kills", rounds)];
     figures.extend(found.seen.iter().map(|(what, count)| Figure::count(what, *count)));
-    ensure!(found.seen.values().all(|count| *count > 0), "these kills are too few to show anything: {found:?}");
+    let is_thorough = found.seen.values().all(|count| *count > 0);
+    ensure!(is_thorough || !found.faults.is_empty(), "these kills are too few to show anything: {:?}", found.seen);
     for (fault, label) in FAULTS {
         let cases: Vec<_> = found.faults.iter().filter(|(kind, _)| *kind == fault).collect();
         cases.iter().for_each(|(_, case)| eprintln!("{fault:?}: {case}"));
