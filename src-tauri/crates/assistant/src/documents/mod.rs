@@ -81,7 +81,7 @@ impl<'a> Reader<'a> {
             // A line of a web page is one of its source, which is what an edit needs.
             Wanted::Page(position) if document.is_plain_text() || matches!(position, Position::Line(_)) => {
                 let file = TextFile::decode(document.bytes).ok_or("only a text file has lines; pass page or from")?;
-                page(&file.plain(), *position)?
+                page(&file.into_plain(), *position)?
             }
             Wanted::Page(Position::Page(number) | Position::Line(number)) => {
                 let from = number.max(&1).to_string().parse().map_err(|error: DocumentError| error.to_string())?;

@@ -83,7 +83,7 @@ impl SkillFiles {
         let files: Vec<(String, String)> = scripts.map(read).collect::<Result<_, _>>()?;
         match files.iter().map(|(_, text)| text.len()).sum::<usize>() {
             0 => Err(format!("the skill {} has nothing in scripts/", skill.name)),
-            ..=MAX_SCRIPT_BYTES => Ok(Self { skill: skill.name.clone(), files }),
+            1..=MAX_SCRIPT_BYTES => Ok(Self { skill: skill.name.clone(), files }),
             _ => Err(format!(
                 "its scripts are over {} kB together, which is too much to approve",
                 MAX_SCRIPT_BYTES / 1000

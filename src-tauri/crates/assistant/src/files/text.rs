@@ -28,6 +28,11 @@ impl TextFile {
         if self.text.contains('\n') { self.text.replace("\r\n", "\n") } else { self.text.replace('\r', "\n") }
     }
 
+    /// As [`Self::plain`], without a copy where none is needed.
+    pub fn into_plain(self) -> String {
+        if self.text.contains('\r') { self.plain() } else { self.text }
+    }
+
     /// Whether writing the text back gives the bytes that it came from. Some are invalid, or have two codes.
     pub fn round_trips(&self, bytes: &[u8]) -> bool {
         self.encode(&self.text).is_ok_and(|again| again == bytes)

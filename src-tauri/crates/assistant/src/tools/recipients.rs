@@ -72,6 +72,6 @@ pub fn strangers(bench: &mut Bench, mail: &Mail, replied_to: Vec<String>) -> Res
     let is_in_sent = |bench: &mut Bench, address: &str| {
         bench.with_inbox(async |inbox| inbox.has_written_to(address).await).unwrap_or(false)
     };
-    strangers.retain(|address| !known.contains(address) && !(bench.has_inbox() && is_in_sent(bench, address)));
+    strangers.retain(|address| !(known.contains(address) || (bench.has_inbox() && is_in_sent(bench, address))));
     Ok(strangers)
 }

@@ -107,11 +107,11 @@ impl Turn<'_> {
     }
 
     fn withheld_images(&self, route: &Route) -> Vec<&String> {
-        let of_model = |event| match event {
-            &Event::Unseen { ref model, ref images } if *model == route.target.model => images.as_slice(),
+        let of_model = self.branch.events().flat_map(|event| match event {
+            Event::Unseen { model, images } if *model == route.target.model => images.as_slice(),
             _ => &[],
-        };
-        self.branch.events().flat_map(of_model).collect()
+        });
+        of_model.collect()
     }
 
     /// Only those that this model has not answered yet, so that what it was sent before stays as it was.
