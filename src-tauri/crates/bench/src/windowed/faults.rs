@@ -38,9 +38,11 @@ fn kill_window(desktop: &Desktop, campaign: &Campaign, dice: &mut Dice, terminal
         window.eval("document.querySelector('.conversation > button')?.click()");
     }
     // The terminal may bring up a dialog at any moment. The message then goes nowhere, and is not looked for.
+    // It comes back as a draft, which the next message must replace and not join.
     let send = format!(
         "(async (field) => {{
             field.focus();
+            field.select();
             document.execCommand('insertText', false, {});
             await new Promise(requestAnimationFrame);
             field.dispatchEvent(new KeyboardEvent('keydown', {{ key: 'Enter', bubbles: true }}));
