@@ -55,6 +55,7 @@ impl Rig {
         self.unset(&["ASSISTANT_LLM_BACKEND", "ASSISTANT_MODEL", "ASSISTANT_BASE_URL", "ASSISTANT_API_KEY"])
     }
 
+    #[cfg(unix)]
     pub fn with_mail(self, port: u16) -> Self {
         let rig = self.set("ASSISTANT_ENABLE_EMAIL", 1).set("ASSISTANT_EMAIL_FROM", "me@example.com");
         rig.set("ASSISTANT_SMTP_HOST", "127.0.0.1").set("ASSISTANT_SMTP_PORT", port)
@@ -181,6 +182,7 @@ pub fn shell(command: &str) -> Step {
     Step::call("run_shell_command", json!({ "command": command }))
 }
 
+#[cfg(unix)]
 pub fn mail(subject: &str, body: &str) -> Step {
     Step::call("send_email", json!({ "to": "ann@example.com", "subject": subject, "body": body }))
 }

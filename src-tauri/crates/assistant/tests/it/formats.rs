@@ -3,10 +3,8 @@
 
 use std::path::{Path, PathBuf};
 
-use reins_assistant::view::{Entry, ExportFormat, Rating, Repeat, Tier, TurnStatus};
-use reins_assistant::{ActionState, Backend};
-use reins_testkit::Step;
-use serde_json::json;
+use reins_assistant::ActionState;
+use reins_assistant::view::{Entry, ExportFormat, Tier, TurnStatus};
 
 use crate::rig::*;
 
@@ -14,9 +12,15 @@ fn fixture(format: u32) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("tests/fixtures/format-{format}.db"))
 }
 
+#[cfg(unix)]
 #[tokio::test]
 #[ignore = "writes the fixture of the current format"]
 async fn write_fixture() {
+    use reins_assistant::Backend;
+    use reins_assistant::view::{Rating, Repeat};
+    use reins_testkit::Step;
+    use serde_json::json;
+
     let mut rig = Rig::on(Backend::Anthropic);
     let ([site], _sink, _mailbox) = (rig.sites(), rig.mail_sink(), rig.mailbox());
     let _server = rig.mcp_server(1).await;

@@ -16,7 +16,9 @@ mod formats;
 mod gate;
 #[cfg(target_os = "linux")]
 mod hooks;
+#[cfg(unix)]
 mod hostile;
+#[cfg(unix)]
 mod inbox;
 mod layers;
 mod link_choice;

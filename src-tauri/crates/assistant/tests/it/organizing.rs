@@ -1,5 +1,6 @@
 //! Moving and deleting, many items at a time.
 
+#[cfg(unix)]
 use std::fs;
 
 use reins_assistant::view::{Preview, StepStatus, TurnStatus};

@@ -8,7 +8,9 @@ use std::path::{Path, PathBuf};
 
 use reins_assistant::view::{Decision, Entry, Layer, Preview, StepEntry, StepStatus, TurnEvent, TurnResult};
 use reins_assistant::{Assistant, Backend, Options};
-use reins_mail::test_servers::{Dovecot, MailSink};
+#[cfg(unix)]
+use reins_mail::test_servers::Dovecot;
+use reins_mail::test_servers::MailSink;
 use reins_mcp::test_servers::Scripted;
 use reins_testkit::{ModelServer, Seen, Step, TempHome};
 use reins_web::test_servers::Site;
@@ -99,6 +101,7 @@ impl Rig {
     }
 
     /// Switches the inbox on, for a mailbox on a real server.
+    #[cfg(unix)]
     pub fn mailbox(&self) -> Dovecot {
         let server = Dovecot::start();
         self.set("secretStorage", "file");
@@ -111,6 +114,7 @@ impl Rig {
     }
 
     /// The references of the inbox's mails, oldest first.
+    #[cfg(unix)]
     pub async fn references(&self) -> Vec<String> {
         let listed = self.unasked(("search_mail", json!({}))).await.detail;
         listed

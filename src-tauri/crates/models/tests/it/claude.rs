@@ -1,7 +1,7 @@
 //! What is particular to `claude-cli`, against the stand-in program. Its server checks the flags and the folder.
 
 use reins_models::{Arguments, Backend, Endpoint, ErrorKind, Message};
-use reins_testkit::{ModelServer, Step};
+use reins_testkit::Step;
 use serde_json::{Value, json};
 
 use crate::fixtures::{ask, body_sent, is_rerun, request, rerun_with, send};
@@ -81,6 +81,8 @@ async fn our_secrets_stay_out_of_its_environment() {
 #[tokio::test]
 async fn cancelling_kills_the_program() {
     use std::time::Duration;
+
+    use reins_testkit::ModelServer;
 
     let server = ModelServer::start(Backend::ClaudeCli, [Step::text("Working").hanging()]);
     let (endpoint, request, models) = (server.endpoint(), request("m"), crate::fixtures::models());

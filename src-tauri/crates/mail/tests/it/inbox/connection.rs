@@ -1,13 +1,10 @@
-use std::env;
-use std::process::Command;
-
-use reins_mail::test_servers::{Dovecot, Seed, Setup};
-use reins_mail::{Account, Change, Encryption, Inbox, MailError, Query, Verdict};
+use reins_mail::test_servers::{Dovecot, Seed};
+use reins_mail::{Account, Change, Inbox, MailError, Query, Verdict};
 use tokio::io::AsyncWriteExt;
 use tokio::net::TcpListener;
 use tokio_util::sync::CancellationToken;
 
-use super::{open, references};
+use super::references;
 
 async fn refusal(account: &Account) -> MailError {
     Inbox::open(account, &CancellationToken::new()).await.err().unwrap()
@@ -17,6 +14,14 @@ async fn refusal(account: &Account) -> MailError {
 #[cfg(target_os = "linux")]
 #[tokio::test]
 async fn both_kinds_of_tls_work_and_check_the_certificate() {
+    use std::env;
+    use std::process::Command;
+
+    use reins_mail::Encryption;
+    use reins_mail::test_servers::Setup;
+
+    use super::open;
+
     let kinds = [Encryption::StartTls, Encryption::FromTheStart];
     if let Ok(ports) = env::var("REINS_TEST_IMAP_PORTS") {
         for (encryption, port) in kinds.into_iter().zip(serde_json::from_str::<[u16; 2]>(&ports).unwrap()) {
